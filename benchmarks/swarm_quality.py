@@ -1,0 +1,104 @@
+"""`Swarm`'s defaults against other PSO libraries on the 24 BBOB functions, 1,000 × D evaluations.
+
+python -m benchmarks.swarm_quality [WHO ...]     record these (default: swarm), then compare
+"""
+
+import sys
+import tempfile
+import warnings
+from contextlib import chdir
+
+import numpy as np
+
+from benchmarks import measure
+
+SEEDS = 5
+CHECKPOINTS = 200  # kept of each curve, evenly spaced
+
+
+def run_swarm(evaluate, lower, upper, budget, seed, **settings):
+    from pso_ask_tell import Swarm
+
+    swarm = Swarm(lower, upper, seed=seed, **settings)
+    while budget > 0:
+        positions = swarm.ask()
+        swarm.tell(evaluate(positions))
+        budget -= len(positions)
+
+
+def pyswarms_optimizer(n_particles, lower, upper):
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):  # it opens a log file
+        from pyswarms.single import GlobalBestPSO
+
+        options = {"w": 0.729, "c1": 1.494, "c2": 1.494}
+        return GlobalBestPSO(
+            n_particles, len(lower), options, bounds=(lower, upper), bh_strategy="nearest"
+        )
+
+
+def run_pyswarms(evaluate, lower, upper, budget, seed):
+    np.random.seed(seed)
+    pyswarms_optimizer(30, lower, upper).optimize(evaluate, budget // 30 + 1, verbose=False)
+
+
+def run_pymoo(evaluate, lower, upper, budget, seed):
+    from pymoo.algorithms.soo.nonconvex.pso import PSO
+    from pymoo.core.problem import Problem
+    from pymoo.optimize import minimize
+
+    class Objective(Problem):
+        def _evaluate(self, x, out, *args, **kwargs):
+            out["F"] = evaluate(x)
+
+    problem = Objective(n_var=len(lower), xl=lower, xu=upper)
+    minimize(problem, PSO(), ("n_eval", budget), seed=seed)
+
+
+def run_nevergrad(evaluate, lower, upper, budget, seed):
+    import nevergrad as ng
+
+    box = ng.p.Array(shape=lower.shape, lower=lower, upper=upper)
+    box.random_state.seed(seed)
+    optimizer = ng.optimizers.PSO(box, budget=budget)
+    for _ in range(budget):
+        candidate = optimizer.ask()
+        optimizer.tell(candidate, float(evaluate([candidate.value])[0]))
+
+
+RUNNERS = {"swarm": run_swarm, "pyswarms": run_pyswarms, "pymoo": run_pymoo, "ngpso": run_nevergrad}
+
+
+def curve(run, problem, seed):
+    losses, budget = [], 1000 * problem.dimension
+
+    def evaluate(positions):
+        values = [problem(position) for position in positions]
+        losses.extend(values)
+        return np.array(values)
+
+    edge = np.full(problem.dimension, 5.0)
+    run(evaluate, -edge, edge, budget, seed)
+    stride = budget // CHECKPOINTS
+    return np.minimum.accumulate(losses)[stride - 1 : budget : stride]
+
+
+def record(run, dimension, seeds=range(SEEDS)):
+    import cocoex
+
+    problems = {f"f{n}": cocoex.BareProblem("bbob", n, dimension, 1) for n in range(1, 25)}
+    return {
+        name: np.array([curve(run, problem, seed) for seed in seeds])
+        for name, problem in problems.items()
+    }
+
+
+def main(whos=("swarm",)):
+    warnings.simplefilter("ignore")
+    for who in whos:
+        for dimension in (10, 30):
+            measure.store(who, f"swarm{dimension}", record(RUNNERS[who], dimension))
+    measure.show(["swarm"], RUNNERS, ["swarm10", "swarm30"])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["swarm"])

@@ -1,0 +1,91 @@
+"""An ask/tell particle swarm optimizer, for your own loop, Optuna, scikit-learn and Nevergrad."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pso_ask_tell.loop import minimize
+from pso_ask_tell.optimizer.optimizer import Optimizer
+from pso_ask_tell.optimizer.trials import Candidate, Particle, Trial
+from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int
+from pso_ask_tell.swarm.boundaries import Clip, Redraw, Reflect
+from pso_ask_tell.swarm.dynamics import Dynamics
+from pso_ask_tell.swarm.factors import Normal, Uniform
+from pso_ask_tell.swarm.inertia import AdaptiveInertia, ConstantInertia, LinearInertia
+from pso_ask_tell.swarm.mutations import GaussianKick, NoMutation
+from pso_ask_tell.swarm.neighbourhoods import GlobalBest, Ring, SelfOnly
+from pso_ask_tell.swarm.restarts import NoRestart, RestartOnStagnation
+from pso_ask_tell.swarm.rules import (
+    BinaryRule,
+    ConstrictionRule,
+    InertiaRule,
+    OriginalRule,
+    SymmetricRule,
+)
+from pso_ask_tell.swarm.speed_limits import ConstantLimit, DecayingLimit
+from pso_ask_tell.swarm.swarm import Swarm
+from pso_ask_tell.theory import alpha, alpha_margins, constriction_factor, inertia_for_alpha
+
+if TYPE_CHECKING:
+    from pso_ask_tell.adapters.nevergrad.optimizer import (
+        ConfiguredSymmetricPSO as ConfiguredSymmetricPSO,
+    )
+    from pso_ask_tell.adapters.nevergrad.optimizer import SymmetricPSO as SymmetricPSO
+    from pso_ask_tell.adapters.optuna.sampler import SymmetricPSOSampler as SymmetricPSOSampler
+    from pso_ask_tell.adapters.sklearn.search import PSOSearchCV as PSOSearchCV
+    from pso_ask_tell.adapters.sklearn.selector import PSOFeatureSelector as PSOFeatureSelector
+
+# The adapters are left out, so that `import *` works without any host.
+__all__ = [
+    "AdaptiveInertia",
+    "BinaryRule",
+    "Bool",
+    "Candidate",
+    "Categorical",
+    "Clip",
+    "ConstantInertia",
+    "ConstantLimit",
+    "ConstrictionRule",
+    "DecayingLimit",
+    "Dynamics",
+    "Float",
+    "GaussianKick",
+    "GlobalBest",
+    "InertiaRule",
+    "Int",
+    "LinearInertia",
+    "NoMutation",
+    "NoRestart",
+    "Normal",
+    "Optimizer",
+    "OriginalRule",
+    "Particle",
+    "Redraw",
+    "Reflect",
+    "RestartOnStagnation",
+    "Ring",
+    "SelfOnly",
+    "Swarm",
+    "SymmetricRule",
+    "Trial",
+    "Uniform",
+    "alpha",
+    "alpha_margins",
+    "constriction_factor",
+    "inertia_for_alpha",
+    "minimize",
+]
+
+_ADAPTERS = {
+    "SymmetricPSOSampler": ("optuna", "sampler"),
+    "PSOSearchCV": ("sklearn", "search"),
+    "PSOFeatureSelector": ("sklearn", "selector"),
+    "SymmetricPSO": ("nevergrad", "optimizer"),
+    "ConfiguredSymmetricPSO": ("nevergrad", "optimizer"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ADAPTERS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    host, module = _ADAPTERS[name]
+    return getattr(import_module(f"{__name__}.adapters.{host}.{module}"), name)

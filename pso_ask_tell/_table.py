@@ -1,0 +1,27 @@
+"""A two-dimensional array that grows by rows in amortised constant time."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pso_ask_tell._types import Floats
+
+
+class Table:
+    def __init__(self, width: int) -> None:
+        self._buffer = np.full((16, width), np.nan)
+        self._length = 0
+
+    @property
+    def array(self) -> Floats:
+        return self._buffer[: self._length]
+
+    def append(self, row: ArrayLike) -> None:
+        if self._length == len(self._buffer):
+            self._buffer = np.vstack([self._buffer, np.full_like(self._buffer, np.nan)])
+        self._buffer[self._length] = row
+        self._length += 1
+
+    def widen(self, width: int) -> None:
+        """Add columns of NaN, up to `width`."""
+        if (extra := width - self._buffer.shape[1]) > 0:
+            self._buffer = np.pad(self._buffer, ((0, 0), (0, extra)), constant_values=np.nan)

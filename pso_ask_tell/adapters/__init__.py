@@ -1,0 +1,1 @@
+"""Translation between each host and the core. No search logic lives here."""

@@ -1,0 +1,25 @@
+"""When a ready-made loop should stop starting trials."""
+
+import math
+import time
+
+from pso_ask_tell import _checks
+from pso_ask_tell.optimizer.optimizer import Optimizer
+
+
+class Budget:
+    """Limits on trials in all, on seconds from now, and on trials since the last improvement."""
+
+    def __init__(self, n_trials: int | None, timeout: float | None, patience: int | None) -> None:
+        self._n_trials = math.inf if n_trials is None else _checks.integer("n_trials", n_trials, 1)
+        self._patience = math.inf if patience is None else _checks.integer("patience", patience, 1)
+        seconds = math.inf if timeout is None else _checks.real("timeout", timeout, 0)
+        self._deadline = time.monotonic() + seconds
+
+    def allows_another(self, optimizer: Optimizer, running: int) -> bool:
+        started = optimizer.n_trials + running
+        return (
+            started < self._n_trials
+            and (started == 0 or time.monotonic() < self._deadline)
+            and optimizer.trials_since_improvement < self._patience
+        )

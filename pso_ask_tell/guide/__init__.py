@@ -1,0 +1,1 @@
+"""The model of the results so far that picks among a swarm's possible moves."""

@@ -1,0 +1,44 @@
+"""How much a predicted result is worth. Higher is better, and scores are logarithms."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import erfcx
+
+from pso_ask_tell._types import Floats
+
+_DIRECTIONS = 64
+_BEYOND_FRONT = 1.0  # the hypervolume's reference point lies this many front widths past it
+
+
+def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Floats:
+    z = np.clip((best - mean) / spread, -1e4, 20)
+    # φ(z) + zΦ(z), with φ factored out so that hopeless moves still differ.
+    rest = np.log1p(z * math.sqrt(math.pi / 2) * erfcx(-z / math.sqrt(2)))
+    scores: Floats = np.log(spread) - z * z / 2 + rest
+    return scores
+
+
+def log_hypervolume_gain(hopes: Floats, known: Floats, rng: Generator) -> Floats:
+    """How much each hoped-for vector of losses would add to the volume that `known` dominate.
+
+    The volume is estimated along random rays from a reference point (Golovin and Zhang, 2020),
+    which costs the same for any number of objectives.
+    """
+    is_dominated = ((known[:, None] >= known).all(2) & (known[:, None] > known).any(2)).any(1)
+    front = known[~is_dominated]
+    ideal, width = front.min(axis=0), np.ptp(front, axis=0)
+    width = np.where(width > 0, width, np.ptp(known, axis=0) / 2 + 1e-12)
+    rays = np.abs(rng.standard_normal((front.shape[1], _DIRECTIONS))) + 1e-9
+    rays /= np.linalg.norm(rays, axis=0)
+
+    def reach(losses: Floats) -> Floats:
+        room = 1 + _BEYOND_FRONT - (losses - ideal) / width
+        lengths: Floats = (room.T[:, :, None] / rays[:, None]).min(axis=0)
+        return lengths
+
+    new, old = reach(hopes), reach(front).max(axis=0)
+    gain = (np.maximum(new, old) ** len(rays) - old ** len(rays)).mean(axis=1)
+    # Moves that add nothing are ordered by how nearly they do.
+    return np.where(gain > 0, np.log(gain + 1e-12), (new - old).max(axis=1) - 30)

@@ -1,0 +1,146 @@
+"""The Gaussian process's covariance, and the fit of its settings.
+
+k(x, y) = trend² · Matérn52(|x − y| / lengths) + detail² · Matérn32(|x − y| / d) + noise² · [x is y]
+
+The first term has one length scale a parameter. The second is short and the same in every
+direction; it takes up roughness that would otherwise shorten all the lengths of the first.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell.guide.features import Features
+
+# Medians of log-normal priors with unit spread. Lengths are for four parameters and grow with √D.
+_LENGTH, _CHOICE_LENGTH, _DETAIL_LENGTH = 0.55, 1.1, 0.25
+_TREND, _DETAIL, _NOISE = 0.8, 0.3, 0.04
+_SHARED_SPREAD = 1.0  # lets all lengths move together more freely than each alone
+_CLOSEST_ZOOM = 1e-3
+_FIT_STEPS = 20
+_JITTER = 1e-6
+
+
+@dataclass(frozen=True)
+class Kernel:
+    owners: Indices
+    logs: Floats
+    """Logarithms of the length scales, then of trend, detail and noise."""
+
+    @classmethod
+    def prior(cls, features: Features, offsets: Floats) -> Self:
+        """`offsets` lead from the best point to the others. As they shrink, so do the lengths."""
+        lengths = np.where(
+            features.is_categorical, _CHOICE_LENGTH, _LENGTH * _zoom(features, offsets)
+        )
+        lengths *= math.sqrt(len(lengths) / 4)
+        return cls(features.owners, np.log([*lengths, _TREND, _DETAIL, _NOISE]))
+
+    @property
+    def variance(self) -> float:
+        """The prior variance of the noiseless function."""
+        return math.exp(2 * self.logs[-3]) + math.exp(2 * self.logs[-2])
+
+    def between(self, a: Floats, b: Floats) -> Floats:
+        covariance, _ = _matern52(self._stretched(a), self._stretched(b))
+        covariance *= math.exp(2 * self.logs[-3])
+        covariance += math.exp(2 * self.logs[-2]) * self._detail(a, b)
+        return covariance
+
+    def whitener(self, points: Floats) -> Floats:
+        """The inverse Cholesky factor of the covariance of noisy results at `points`."""
+        return _whitener(self.between(points, points), math.exp(2 * self.logs[-1]))
+
+    def fitted(self, points: Floats, residuals: Floats) -> "Kernel":
+        """The most probable settings given the data, with this kernel's as the prior's medians."""
+        detail = self._detail(points, points)
+
+        def at(scores: Floats) -> Kernel:
+            return Kernel(self.owners, self.logs + _correlated(scores))
+
+        def cost(scores: Floats) -> tuple[float, Floats]:
+            value, gradient = at(scores)._surprise(points, residuals, detail)
+            return value + scores @ scores / 2, _correlated(gradient) + scores
+
+        start = np.zeros_like(self.logs)
+        bounds = [(-4, 4)] * len(start)
+        found = minimize(
+            cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": _FIT_STEPS}
+        )
+        return at(found.x)
+
+    def _surprise(self, points: Floats, residuals: Floats, detail: Floats) -> tuple[float, Floats]:
+        """The negative log marginal likelihood, and its gradient with respect to `logs`."""
+        variances = np.exp(2 * self.logs[-3:])
+        stretched = self._stretched(points)
+        trend, slope = _matern52(stretched, stretched)
+        whitener = _whitener(variances[0] * trend + variances[1] * detail, variances[2])
+        inverse = whitener.T @ whitener
+        weights = inverse @ residuals
+        # Rasmussen and Williams, equation 5.9: each derivative is ½ tr((K⁻¹ − ααᵀ) ∂K).
+        inverse -= weights[:, None] * weights
+        slope *= inverse
+        by_feature = slope.sum(axis=1) @ stretched**2 - (stretched * (slope @ stretched)).sum(
+            axis=0
+        )
+        by_length = 5 / 3 * variances[0] * np.bincount(self.owners, by_feature)
+        traces = np.vdot(inverse, trend), np.vdot(inverse, detail), inverse.trace()
+        value = residuals @ weights / 2 - np.log(whitener.diagonal()).sum()
+        return value, np.concatenate([by_length, variances * traces])
+
+    def _stretched(self, points: Floats) -> Floats:
+        return points * np.exp(-self.logs[self.owners])
+
+    def _detail(self, a: Floats, b: Floats) -> Floats:
+        r = _distances(a, b, 3 / (_DETAIL_LENGTH**2 * (len(self.logs) - 3) / 4))
+        correlation: Floats = np.exp(-r)
+        r += 1
+        correlation *= r
+        return correlation
+
+
+def _zoom(features: Features, offsets: Floats) -> float:
+    numbers = offsets[:, ~features.is_categorical[features.owners]]
+    if not numbers.size:
+        return 1.0
+    width = math.sqrt(12 * np.median(numbers**2, axis=0).mean())  # about 1 for a uniform scatter
+    return min(max(2 * width, _CLOSEST_ZOOM), 1.0)
+
+
+def _correlated(scores: Floats) -> Floats:
+    """A symmetric linear map that adds a shared component to the lengths."""
+    mixed = scores.copy()
+    mixed[:-3] += _SHARED_SPREAD * scores[:-3].mean()
+    return mixed
+
+
+def _matern52(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """The correlations, and (1 + r)e⁻ʳ, to which their derivatives are proportional."""
+    r = _distances(a, b, 5)
+    decay = np.exp(-r)
+    decay_r = decay * r
+    decay += decay_r
+    r *= decay_r
+    r *= 1 / 3
+    r += decay
+    return r, decay
+
+
+def _distances(a: Floats, b: Floats, factor: float) -> Floats:
+    """√(factor · |a − b|²) for every pair, through one matrix product."""
+    left = np.column_stack([a, np.einsum("ij,ij->i", a, a), np.ones(len(a))])
+    right = np.column_stack([-2 * b, np.ones(len(b)), np.einsum("ij,ij->i", b, b)])
+    squares: Floats = left @ (factor * right.T)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)  # rounding can leave a tiny minus
+
+
+def _whitener(covariance: Floats, noise: float) -> Floats:
+    covariance.flat[:: len(covariance) + 1] += noise + _JITTER * covariance[0, 0]
+    factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+    inverse: Floats = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return inverse

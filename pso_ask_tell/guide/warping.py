@@ -1,0 +1,52 @@
+"""Box-Cox warps that make losses of any size and skew look Gaussian to the model."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from pso_ask_tell._types import Floats
+
+_POWERS = np.array([1, 0.5, 0.01, -0.5, -1, -2])[:, None]  # 0.01 stands in for the logarithm
+_KNEE = 0.35  # the quantile of the losses below which a warp stays nearly linear
+_LARGEST_LOG = 50.0
+
+
+class Warp:
+    """The likeliest of a family of increasing maps from losses to standardised targets.
+
+    `misfit` takes one row of targets a candidate warp, and returns the mean square of each
+    row's whitened residuals under the model. NaN, a failure, maps just above the worst loss.
+    """
+
+    def __init__(self, losses: Floats, misfit: Callable[[Floats], Floats]) -> None:
+        is_known = ~np.isnan(losses)
+        halves = np.sort(losses[is_known]) / 2  # halved, so that differences cannot overflow
+        self._floor, gaps = halves[0], halves - halves[0]
+        gaps = gaps[max(round(_KNEE * (len(gaps) - 1)), 0) :]
+        self._knee = gaps[gaps > 0][0] if gaps[-1] > 0 else 1.0
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.logaddexp(0, np.log(losses / 2 - self._floor) - np.log(self._knee))
+        logs = np.minimum(logs, _LARGEST_LOG)
+        logs[~is_known] = logs[is_known].max() + 0.5
+        warped = np.expm1(_POWERS * logs) / _POWERS
+        means = warped.mean(axis=1, keepdims=True)
+        spreads = np.sqrt(((warped - means) ** 2).mean(axis=1, keepdims=True))
+        targets = (warped - means) / spreads
+
+        log_slopes = (_POWERS - 1) * logs.mean() - np.log(spreads)
+        best = (log_slopes[:, 0] - 0.5 * np.log(misfit(targets))).argmax()
+        self._power, self._mean, self._spread = _POWERS[best, 0], means[best, 0], spreads[best, 0]
+        self.targets: Floats = targets[best]
+
+    def excess(self, targets: Floats) -> Floats:
+        """Undo the warp, up to a shift and a scale: 0 at the best loss, and linear below it."""
+        warped = targets * self._spread + self._mean
+        logs = np.log(np.maximum(1 + self._power * warped, 1e-12)) / self._power
+        return np.where(warped > 0, np.expm1(np.minimum(logs, _LARGEST_LOG)), warped)
+
+
+def is_informative(losses: Floats) -> bool:
+    """Whether the losses differ at all, counting a failure as different from a success."""
+    known = losses[~np.isnan(losses)] / 2
+    return known.size > 0 and (known.size < losses.size or bool(known.min() < known.max()))

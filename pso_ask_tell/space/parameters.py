@@ -1,0 +1,209 @@
+"""The parameter types that users declare."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pso_ask_tell import _checks
+
+MAX_CHOICES = 10_000
+MAX_INT = 2**51  # half-integers are still exact floats here
+
+
+@dataclass(frozen=True, repr=False)
+class _Base:
+    when: Mapping[str, Any] | None = field(default=None, kw_only=True)
+    """Active only while each named, earlier parameter has this value, one of this list of
+    values, or a value in this `Int` or `Float` range."""
+
+    def __post_init__(self) -> None:
+        if self.when is not None and not isinstance(self.when, Mapping):
+            raise TypeError(f"when must be a dict such as {{'model': 'svm'}}, not {self.when!r}.")
+
+    def _describe(self, *arguments: object, **options: object) -> str:
+        named = [f"{k}={v!r}" for k, v in {**options, "when": self.when}.items() if v]
+        return f"{type(self).__name__}({', '.join([*map(repr, arguments), *named])})"
+
+
+@dataclass(frozen=True, repr=False)
+class _Number(_Base):
+    low: float
+    high: float
+    log: bool = field(default=False, kw_only=True)
+    step: float | None = field(default=None, kw_only=True)
+
+    def _settle(self, low: float, high: float, step: float | None) -> None:
+        """Check the bounds against each other, and lower `high` onto the grid."""
+        super().__post_init__()
+        if low > high:
+            raise ValueError(f"low ({low}) is above high ({high}). Swap them.")
+        if self.log and low <= 0:
+            raise ValueError(f"A log scale needs low above 0, not {low}. Raise it, or drop log.")
+        if not math.isfinite(high - low):
+            raise ValueError(f"The range from {low} to {high} overflows a float. Narrow it.")
+        if step is not None:
+            if max(abs(low), abs(high)) / step > MAX_INT:
+                raise ValueError(f"step ({step}) is too fine for floats of this size. Drop it.")
+            first, last, stride = (Decimal(repr(number)) for number in (low, high, step))
+            high = type(low)(first + (last - first) // stride * stride)
+        for name, value in {"low": low, "high": high, "step": step, "log": bool(self.log)}.items():
+            object.__setattr__(self, name, value)
+
+    def encode(self, value: object) -> float:
+        number = _checks.real("the value", value)
+        slack = 1e-8 * (self.step or 0)
+        if not self.low - slack <= number <= self.high + slack:
+            raise ValueError(f"{value!r} is outside {self}. Widen the range or change the value.")
+        if self.step and abs(math.remainder(number - self.low, self.step)) > 1e-3 * self.step:
+            raise ValueError(f"{value!r} is not on the grid of {self}. Round it to a step.")
+        return number
+
+
+@dataclass(frozen=True, repr=False)
+class Float(_Number):
+    """A real number in [low, high]: on a linear scale, a log scale, or a grid of `step`."""
+
+    def __post_init__(self) -> None:
+        if self.log and self.step is not None:
+            raise ValueError("A Float takes log or step, not both. Drop one.")
+        step = None if self.step is None else _checks.positive("step", self.step)
+        self._settle(_checks.real("low", self.low), _checks.real("high", self.high), step)
+
+    def decode(self, code: float) -> float:
+        return code
+
+    def __repr__(self) -> str:
+        return self._describe(self.low, self.high, log=self.log, step=self.step)
+
+
+@dataclass(frozen=True, repr=False)
+class Int(_Number):
+    """An integer in [low, high], both included: every `step`-th, or on a log scale."""
+
+    low: int
+    high: int
+    step: int = field(default=1, kw_only=True)
+
+    def __post_init__(self) -> None:
+        step = _checks.integer("step", self.step, 1)
+        if self.log and step != 1:
+            raise ValueError("An Int takes log or step, not both. Drop one.")
+        low, high = (
+            _checks.integer(n, getattr(self, n), -MAX_INT, MAX_INT) for n in ("low", "high")
+        )
+        self._settle(low, high, step)
+
+    def decode(self, code: float) -> int:
+        return int(code)
+
+    def __repr__(self) -> str:
+        return self._describe(self.low, self.high, log=self.log, step=self.step > 1 and self.step)
+
+
+@dataclass(frozen=True, repr=False, init=False, eq=False)
+class Categorical(_Base):
+    """One of any objects, unordered, handed back as given. 1, 1.0 and True are distinct."""
+
+    choices: tuple[Any, ...]
+
+    def __init__(self, choices: Iterable[Any], *, when: Mapping[str, Any] | None = None) -> None:
+        if isinstance(choices, str | bytes | set | frozenset) or not isinstance(choices, Iterable):
+            # A set's order changes between processes, and the search would change with it.
+            raise TypeError(f"choices must be a list such as ['a', 'b'], not {choices!r}.")
+        distinct: dict[Hashable, Any] = {}
+        for choice in choices:
+            distinct.setdefault(identity(choice), choice)
+            if len(distinct) > MAX_CHOICES:
+                raise ValueError(f"At most {MAX_CHOICES:,} choices fit. Use Int for a range.")
+        if not distinct:
+            raise ValueError("choices is empty. Give at least one.")
+        object.__setattr__(self, "choices", tuple(distinct.values()))
+        super().__init__(when=when)
+
+    def encode(self, value: object) -> float:
+        index = self._indices.get(identity(value))
+        if index is None:
+            index = next((i for i, c in enumerate(self.choices) if _is_equal(c, value)), None)
+        if index is None:
+            raise ValueError(f"{value!r} is not in {self}. Pass one of its choices.")
+        return float(index)
+
+    def decode(self, code: float) -> Any:
+        return self.choices[int(code)]
+
+    @cached_property
+    def _indices(self) -> dict[Hashable, int]:
+        return {identity(choice): index for index, choice in enumerate(self.choices)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # `_indices` holds object addresses, which a copy does not share.
+        return {"choices": self.choices, "when": self.when}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Categorical):
+            return NotImplemented
+        return self.when == other.when and self._indices == other._indices
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._indices))
+
+    def __repr__(self) -> str:
+        return self._describe(list(self.choices))
+
+
+class Bool(Categorical):
+    """False or True."""
+
+    def __init__(self, *, when: Mapping[str, Any] | None = None) -> None:
+        super().__init__((False, True), when=when)
+
+    def __repr__(self) -> str:
+        return self._describe()
+
+
+Parameter: TypeAlias = Float | Int | Categorical
+
+
+def identity(choice: object) -> Hashable:
+    """A key that is equal for plain data of the same type and value, or for the same object."""
+    if isinstance(choice, np.generic):
+        choice = choice.item()
+    if choice is None or isinstance(choice, int | float | str | bytes):
+        return type(choice), repr(choice)
+    if isinstance(choice, tuple | list):
+        return type(choice), *map(identity, choice)
+    if isinstance(choice, dict):
+        return dict, frozenset((identity(k), identity(v)) for k, v in choice.items())
+    return id(choice)
+
+
+def _is_equal(choice: object, value: object) -> bool:
+    if isinstance(choice, Real) and isinstance(choice, bool) != isinstance(value, bool):
+        return False
+    return not isinstance(choice, np.ndarray | list | tuple | dict) and (choice == value) is True
+
+
+def covering(name: str, old: Parameter, new: Parameter) -> Parameter:
+    """The narrowest unconditional parameter that holds every value of both."""
+    if old is new and not new.when:
+        return new
+    if isinstance(old, Categorical) and isinstance(new, Categorical):
+        if Categorical(old.choices) == (both := Categorical(new.choices)):
+            return both
+    elif isinstance(old, _Number) and type(new) is type(old) and old.log == new.log:
+        low, high = min(old.low, new.low), max(old.high, new.high)
+        if isinstance(old, Int) and isinstance(new, Int):
+            step = math.gcd(old.step, new.step, old.low - new.low)
+            return Int(int(low), int(high), log=old.log, step=step)
+        same_grid = (old.low, old.step) == (new.low, new.step)
+        return Float(low, high, log=old.log, step=old.step if same_grid else None)
+    raise ValueError(
+        f"{name!r} cannot change from {old} to {new}: only bounds and steps may change. "
+        "Give the new parameter a new name."
+    )

@@ -1,0 +1,85 @@
+"""The part of a search's space in which new points may be proposed."""
+
+import copy
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.random import Generator
+
+from pso_ask_tell._types import Floats
+from pso_ask_tell.space.space import Space
+
+
+class Region:
+    """Today's `space` inside the `extent` of all the ranges used so far.
+
+    Rows and unit points are the extent's, so history stays valid when ranges change.
+    """
+
+    def __init__(self, extent: Space, space: Space) -> None:
+        self.extent, self.space = extent, space
+        self.columns = np.array([extent.columns[name] for name in space], np.intp)
+        self._fixed: dict[int, float] = {}
+        self._is_whole = list(space) == list(extent) and all(
+            np.array_equal(getattr(space, bound), getattr(extent, bound))
+            for bound in ("low", "high", "step")
+        )
+
+    def holding(self, codes: Mapping[str, float]) -> "Region":
+        """This region with the named parameters fixed, and active whatever their conditions."""
+        region = copy.copy(self)
+        region._fixed = {self.space.columns[name]: code for name, code in codes.items()}
+        return region
+
+    def rows(self, units: Floats, rng: Generator) -> Floats:
+        """Turn a batch of unit points into allowed rows."""
+        rows = self.extent.from_unit(units)
+        if self._is_whole:
+            return self._activate(rows)
+        rows = rows[:, self.columns]
+        # Clipping would pile every move on one wall of a narrowed range.
+        outside = (rows < self.space.low) | (rows > self.space.high)
+        rows = np.where(outside, self.space.from_unit(rng.random(rows.shape)), rows)
+        return self.widen(self._activate(self.space.snap(rows)))
+
+    def widen(self, rows: Floats) -> Floats:
+        """Turn rows of the space into rows of the extent."""
+        wide = np.full((*rows.shape[:-1], len(self.extent)), np.nan)
+        wide[..., self.columns] = rows
+        return wide
+
+    def complete_row(self, row: Floats) -> Floats:
+        """Check that a row of the space has every active parameter, and drop the others."""
+        missing = np.isnan(row)
+        active = self._activate(np.where(missing, self.space.low, row))
+        for name, is_needed in zip(self.space, missing & ~np.isnan(active), strict=True):
+            if is_needed:
+                raise ValueError(f"Parameter {name!r} is missing. Give every active parameter.")
+        return self.widen(active)
+
+    def all_rows(self) -> Iterator[Floats]:
+        """Count through every allowed row, like an odometer. Even floats run out in the end."""
+        space = self.space
+        digits = space.low.copy()
+        while True:
+            row = self._activate(digits.copy())
+            yield self.widen(row)
+            turnable = (digits < space.high) & ~np.isnan(row)
+            turnable[list(self._fixed)] = False
+            if not turnable.any():
+                return
+            last = np.flatnonzero(turnable)[-1]
+            digits[last] = math.nextafter(digits[last] + space.step[last], math.inf)
+            digits[last + 1 :] = space.low[last + 1 :]
+            space.snap(digits)
+
+    def _activate(self, rows: Floats) -> Floats:
+        """Apply the fixed values and blank the inactive parameters, in place."""
+        if self._fixed:
+            rows[..., list(self._fixed)] = list(self._fixed.values())
+        for conditions, columns in self.space.conditions.items():
+            active = np.logical_and.reduce([condition.holds(rows) for condition in conditions])
+            loose = [column for column in columns if column not in self._fixed]
+            rows[..., loose] = np.where(active[..., None], rows[..., loose], np.nan)
+        return rows

@@ -1,0 +1,132 @@
+"""A named set of parameters, converted between dicts, rows and the unit cube."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from pso_ask_tell._types import Floats
+from pso_ask_tell.space.conditions import compile_conditions
+from pso_ask_tell.space.parameters import Categorical, Float, Int, Parameter, covering
+
+MAX_PARAMETERS = 10_000
+
+
+class Space(Mapping[str, Parameter]):
+    """Each integer, step and choice owns an equal cell of its scale's unit interval."""
+
+    def __init__(self, parameters: Mapping[str, Parameter]) -> None:
+        _check(parameters)
+        self._parameters = dict(parameters)
+        self.columns = {name: column for column, name in enumerate(parameters)}
+        self.conditions = compile_conditions(parameters)
+        self._decoders = [
+            (name, p.decode) for name, p in parameters.items() if not isinstance(p, Float)
+        ]
+
+        axes = np.array([_axis(p) for p in parameters.values()], float).reshape(-1, 5)
+        self.low, self.high, self.step, log, self._decimal_scale = axes.T.copy()
+        self.is_categorical = np.array([isinstance(p, Categorical) for p in self.values()], bool)
+        self.is_free = self.low < self.high
+        self._log, self._grid = np.flatnonzero(log), np.flatnonzero(self.step)
+        self._start = self._scaled(self.low - self.step / 2)
+        width = self._scaled(self.high + self.step / 2) - self._start
+        self._width = np.where(width > 0, width, 1.0)
+        self.cell: Floats = self.step / np.where(self.step, self.high - self.low + self.step, 1)
+        """The mean width of a cell in the unit interval; 0 for continuous parameters."""
+
+    def __getitem__(self, name: str) -> Parameter:
+        return self._parameters[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parameters)
+
+    def __len__(self) -> int:
+        return len(self._parameters)
+
+    def __repr__(self) -> str:
+        return repr(self._parameters)
+
+    def covering(self, other: "Space") -> "Space":
+        """The unconditional space that holds both. This space's columns keep their places."""
+        names = self._parameters | other._parameters
+        return Space({n: covering(n, self.get(n, p), p) for n, p in names.items()})
+
+    def encode(self, params: Mapping[str, Any]) -> Floats:
+        """Check `params` and return their row, with NaN for those that are missing."""
+        if not isinstance(params, Mapping):
+            raise TypeError(f"Expected a dict from parameter names to values, not {params!r}.")
+        row = np.full(len(self), np.nan)
+        for name, value in params.items():
+            if name not in self.columns:
+                raise ValueError(f"Unknown parameter {name!r}. The space has {list(self)}.")
+            try:
+                row[self.columns[name]] = self[name].encode(value)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"Parameter {name!r}: {error}") from None
+        return self.snap(row)
+
+    def codes(self, row: Floats) -> dict[str, float]:
+        """The active entries of a row, by name."""
+        pairs = zip(self.columns, row.tolist(), strict=True)
+        return {name: code for name, code in pairs if code == code}  # only NaN differs from itself
+
+    def decode(self, row: Floats) -> dict[str, Any]:
+        params: dict[str, Any] = self.codes(row)
+        for name, decode in self._decoders:
+            if name in params:
+                params[name] = decode(params[name])
+        return params
+
+    def to_unit(self, rows: Floats) -> Floats:
+        units = self._scaled(np.minimum(np.maximum(rows, self.low), self.high))
+        units -= self._start
+        units /= self._width
+        return units
+
+    def from_unit(self, units: Floats) -> Floats:
+        rows = units * self._width
+        rows += self._start
+        if self._log.size:
+            rows[..., self._log] = np.exp(rows[..., self._log])
+        return self.snap(rows)
+
+    def snap(self, rows: Floats) -> Floats:
+        """Move `rows` to the nearest allowed values, in place."""
+        if self._grid.size:
+            low, step, scale = (a[self._grid] for a in (self.low, self.step, self._decimal_scale))
+            values = low + np.rint((rows[..., self._grid] - low) / step) * step
+            rows[..., self._grid] = np.rint(values * scale) / scale  # 0.3, not 0.30000000000000004
+        np.maximum(rows, self.low, out=rows)
+        return np.minimum(rows, self.high, out=rows)
+
+    def _scaled(self, values: Floats) -> Floats:
+        if self._log.size:
+            values[..., self._log] = np.log(values[..., self._log])
+        return values
+
+
+def _check(parameters: object) -> None:
+    if not isinstance(parameters, Mapping):
+        raise TypeError(f"A space is a dict such as {{'x': Float(0, 1)}}, not {parameters!r}.")
+    if len(parameters) > MAX_PARAMETERS:
+        raise ValueError(
+            f"A space holds at most {MAX_PARAMETERS:,} parameters. Use Swarm for more."
+        )
+    for name, parameter in parameters.items():
+        if not isinstance(name, str):
+            raise TypeError(f"Parameter names must be strings, not {name!r}.")
+        if not isinstance(parameter, Float | Int | Categorical):
+            raise TypeError(
+                f"Parameter {name!r} is {parameter!r}. Wrap it in Float, Int, Categorical or Bool."
+            )
+
+
+def _axis(parameter: Parameter) -> tuple[float, float, float, bool, float]:
+    """Low, high, step, log, and the power of ten that makes every grid value whole."""
+    if isinstance(parameter, Categorical):
+        return 0, len(parameter.choices) - 1, 1, False, 1
+    low, step = parameter.low, parameter.step or 0
+    places = max(-int(Decimal(repr(x)).as_tuple().exponent) for x in (low, step, 0)) if step else 0
+    return low, parameter.high, step, parameter.log, 10.0 ** min(places, 308)

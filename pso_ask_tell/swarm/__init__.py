@@ -1,0 +1,1 @@
+"""Particle swarms on arrays, and the parts that they are built from."""

@@ -1,0 +1,66 @@
+"""Distributions of the random factors r1 and r2 that scale a particle's two pulls."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+from numpy.random import Generator
+
+from pso_ask_tell import _checks
+from pso_ask_tell._types import Floats
+
+
+class Factors(Protocol):
+    @property
+    def mean(self) -> float: ...
+
+    @property
+    def variance(self) -> float: ...
+
+    def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
+        """Return `scale` times random factors that broadcast to (particles, dimensions)."""
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """Factors from U(low, high). `Uniform(-a, a)` is symmetric."""
+
+    low: float = 0.0
+    high: float = 1.0
+
+    def __post_init__(self) -> None:
+        _checks.real("high", self.high, _checks.real("low", self.low))
+
+    @property
+    def mean(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
+    def variance(self) -> float:
+        return (self.high - self.low) ** 2 / 12
+
+    def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
+        factors = rng.random(shape)
+        factors *= scale * (self.high - self.low)
+        if self.low:
+            factors += scale * self.low
+        return factors
+
+
+@dataclass(frozen=True)
+class Normal:
+    """Symmetric factors from N(0, variance)."""
+
+    variance: float = 0.25
+
+    def __post_init__(self) -> None:
+        _checks.positive("variance", self.variance)
+
+    @property
+    def mean(self) -> float:
+        return 0.0
+
+    def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
+        factors = rng.standard_normal(shape)
+        factors *= scale * math.sqrt(self.variance)
+        return factors

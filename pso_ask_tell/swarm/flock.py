@@ -1,0 +1,43 @@
+"""The state of a swarm's particles, in the unit cube."""
+
+import math
+
+import numpy as np
+
+from pso_ask_tell._types import Floats
+from pso_ask_tell.swarm.mutations import Grain
+
+
+class Flock:
+    """What the parts of `Dynamics` read and change. Arrays have one row a particle."""
+
+    def __init__(self, positions: Floats, inertia: float) -> None:
+        self.positions = positions
+        self.velocities = np.zeros_like(positions)
+        self.best_positions = positions.copy()
+        self.best_losses: Floats = np.full(len(positions), np.inf)
+        self.grain = Grain(positions.shape[1], np.zeros(positions.shape[1]))
+        self.inertia = inertia
+        self.generation = 0
+        self.best_loss = math.inf
+        self.last_gain = 0.0
+        """How much the last generation lowered the best loss."""
+        self.stalled = 0
+        """Generations since the best loss last fell."""
+
+    @property
+    def spread(self) -> float:
+        """The positions' variance, averaged over coordinates. A uniform scatter has 1/12."""
+        return float(self.positions.var(axis=0).mean()) if self.positions.size else 0.0
+
+    def close_generation(self, best_loss: float) -> None:
+        self.last_gain = self.best_loss - best_loss if best_loss < self.best_loss else 0.0
+        self.stalled = 0 if self.last_gain else self.stalled + 1
+        self.best_loss = best_loss
+        self.generation += 1
+
+    def forget(self) -> None:
+        """Drop all velocities and personal bests, as for a restart."""
+        self.velocities[:] = 0
+        self.best_losses[:] = self.best_loss = math.inf
+        self.stalled = 0

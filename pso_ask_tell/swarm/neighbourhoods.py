@@ -1,0 +1,48 @@
+"""Neighbourhoods: whose personal best each particle follows."""
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from pso_ask_tell import _checks
+from pso_ask_tell._types import Floats, Indices
+
+
+@runtime_checkable
+class Neighbourhood(Protocol):
+    def leaders(self, losses: Floats) -> Indices | int:
+        """Return the index of each particle's leader, or one index for all. Lower is better."""
+
+
+@dataclass(frozen=True)
+class GlobalBest:
+    """Every particle follows the best of the whole swarm."""
+
+    def leaders(self, losses: Floats) -> int:
+        return int(losses.argmin())
+
+
+@dataclass(frozen=True)
+class Ring:
+    """Each particle follows the best of itself and `reach` neighbours on either side."""
+
+    reach: int = 1
+
+    def __post_init__(self) -> None:
+        _checks.integer("reach", self.reach, 1)
+
+    def leaders(self, losses: Floats) -> Indices:
+        particles = np.arange(len(losses))
+        reach = min(self.reach, len(losses) // 2)
+        neighbours = (particles[:, None] + np.arange(-reach, reach + 1)) % len(losses)
+        leaders: Indices = neighbours[particles, losses[neighbours].argmin(axis=1)]
+        return leaders
+
+
+@dataclass(frozen=True)
+class SelfOnly:
+    """Each particle follows only its own best."""
+
+    def leaders(self, losses: Floats) -> Indices:
+        return np.arange(len(losses))

@@ -1,0 +1,130 @@
+"""Velocity rules. All are v ← w·v + c1·r1(p − x) + c2·r2(g − x) with different constants."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import expit
+
+from pso_ask_tell import _checks, theory
+from pso_ask_tell._types import Floats
+from pso_ask_tell.swarm.factors import Factors, Normal, Uniform
+
+_LARGEST_WEIGHT = 1e6  # far past any useful value, and far from overflow
+
+
+@dataclass(frozen=True)
+class InertiaRule:
+    """Shi and Eberhart's rule. Subclass it and override `velocity` for a rule of your own."""
+
+    w: float = 0.729
+    c1: float = 1.494
+    c2: float = 1.494
+    factors: Factors = field(default_factory=Uniform)
+
+    def __post_init__(self) -> None:
+        for name in ("w", "c1", "c2"):
+            _checks.real(name, getattr(self, name), 0, _LARGEST_WEIGHT)
+
+    def velocity(
+        self, carried: Floats, to_own_best: Floats, to_leader: Floats, rng: Generator
+    ) -> Floats:
+        """Return new velocities from w·v, p − x and g − x, which may be overwritten."""
+        to_own_best *= self.factors.draw(self.c1, carried.shape, rng)
+        to_leader *= self.factors.draw(self.c2, carried.shape, rng)
+        carried += to_own_best
+        carried += to_leader
+        return carried
+
+    def advance(self, positions: Floats, velocities: Floats, limit: float, rng: Generator) -> None:
+        """Hold the velocities to the speed limit and move by them, in place."""
+        _clamp(velocities, limit)
+        positions += velocities
+
+
+@dataclass(frozen=True)
+class OriginalRule(InertiaRule):
+    """Kennedy and Eberhart's 1995 rule. Nothing damps it, so give it a tight speed limit."""
+
+    w: float = 1.0
+    c1: float = 2.0
+    c2: float = 2.0
+
+
+@dataclass(frozen=True)
+class ConstrictionRule(InertiaRule):
+    """Clerc and Kennedy's rule: the original update, scaled by χ(c1 + c2)."""
+
+    w: float = 1.0
+    c1: float = 2.05
+    c2: float = 2.05
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        theory.constriction_factor(self.c1 + self.c2)
+
+    def velocity(
+        self, carried: Floats, to_own_best: Floats, to_leader: Floats, rng: Generator
+    ) -> Floats:
+        velocities = super().velocity(carried, to_own_best, to_leader, rng)
+        velocities *= theory.constriction_factor(self.c1 + self.c2)
+        return velocities
+
+
+@dataclass(frozen=True)
+class SymmetricRule(InertiaRule):
+    """The inertia rule with zero-mean factors. The defaults are the paper's, with α = 0.8."""
+
+    w: float = 0.0938
+    c1: float = 0.4
+    c2: float = 0.4
+    factors: Factors = field(default_factory=Normal)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.factors.mean != 0:
+            raise ValueError(
+                f"Symmetric factors have mean 0, but {self.factors} has {self.factors.mean}. "
+                "Use Normal(variance) or Uniform(-a, a), or InertiaRule for other factors."
+            )
+
+    @property
+    def alpha(self) -> float:
+        return theory.alpha(self.w, self.c1, self.c2, self.factors.variance)
+
+    @classmethod
+    def from_alpha(
+        cls, target: float, c1: float = 0.4, c2: float = 0.4, factors: Factors = Normal()
+    ) -> Self:
+        """Build the rule whose inertia gives α = `target`."""
+        rule = cls(c1=c1, c2=c2, factors=factors)
+        return replace(rule, w=theory.inertia_for_alpha(target, c1, c2, factors.variance))
+
+
+@dataclass(frozen=True)
+class BinaryRule(InertiaRule):
+    """Binary PSO: a velocity, held to ±`clamp`, is the log-odds that its bit is 1."""
+
+    w: float = 1.0
+    c1: float = 2.0
+    c2: float = 2.0
+    clamp: float = 4.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _checks.positive("clamp", self.clamp)
+
+    def velocity(
+        self, carried: Floats, to_own_best: Floats, to_leader: Floats, rng: Generator
+    ) -> Floats:
+        return _clamp(super().velocity(carried, to_own_best, to_leader, rng), self.clamp)
+
+    def advance(self, positions: Floats, velocities: Floats, limit: float, rng: Generator) -> None:
+        np.less(rng.random(positions.shape), expit(velocities), out=positions)
+
+
+def _clamp(velocities: Floats, limit: float) -> Floats:
+    # Unlike clip, fmin and fmax also remove NaN, which keeps positions finite under any rule.
+    np.fmin(velocities, limit, out=velocities)
+    return np.fmax(velocities, -limit, out=velocities)
