@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pso_ask_tell.loop import minimize
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.trials import Candidate, Particle, Trial
-from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int
+from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered
 from pso_ask_tell.swarm.boundaries import Clip, Redraw, Reflect
 from pso_ask_tell.swarm.dynamics import Dynamics
 from pso_ask_tell.swarm.factors import Normal, Uniform
@@ -57,6 +57,7 @@ __all__ = [
     "NoRestart",
     "Normal",
     "Optimizer",
+    "Ordered",
     "OriginalRule",
     "Particle",
     "Redraw",

@@ -16,8 +16,7 @@ class Budget:
         seconds = math.inf if timeout is None else _checks.real("timeout", timeout, 0)
         self._deadline = time.monotonic() + seconds
 
-    def allows_another(self, optimizer: Optimizer, running: int) -> bool:
-        started = optimizer.n_trials + running
+    def allows_another(self, optimizer: Optimizer, started: int) -> bool:
         return (
             started < self._n_trials
             and (started == 0 or time.monotonic() < self._deadline)

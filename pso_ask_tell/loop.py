@@ -131,7 +131,7 @@ class _Loop:
             while (
                 not is_stopped
                 and len(running) < workers
-                and budget.allows_another(optimizer, len(running))
+                and budget.allows_another(optimizer, optimizer.n_trials + len(running))
                 and (left_over or not optimizer.is_exhausted)
             ):
                 candidate = left_over.popleft() if left_over else optimizer.ask()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Parameter
+from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered, Parameter
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm import (
     boundaries,
@@ -89,7 +89,8 @@ def _dump_parameter(parameter: Parameter) -> Any:
     if not isinstance(parameter, Categorical):
         return dump(parameter)
     content = {"choices": dump(list(parameter.choices)), "when": dump(parameter.when)}
-    return {"Bool" if isinstance(parameter, Bool) else "Categorical": content}
+    kind = next(kind for kind in (Bool, Ordered, Categorical) if isinstance(parameter, kind))
+    return {kind.__name__: content}
 
 
 def _load_parameter(name: str, data: Any, given: Space) -> Any:
@@ -104,9 +105,11 @@ def _load_parameter(name: str, data: Any, given: Space) -> Any:
     try:
         if tag == "Bool":
             return Bool(when=load(content["when"]))
-        if tag == "Categorical":
+        if tag in ("Categorical", "Ordered"):
             choices = mine.choices if isinstance(mine, Categorical) else load(content["choices"])
-            return Categorical(choices, when=load(content["when"]))
+            return (Ordered if tag == "Ordered" else Categorical)(
+                choices, when=load(content["when"])
+            )
         return load(data)
     except LiveObjectError as error:
         raise LiveObjectError(

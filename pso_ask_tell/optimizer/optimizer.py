@@ -2,7 +2,7 @@
 
 import uuid
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Self
 
@@ -66,14 +66,20 @@ class Optimizer:
         self._next_number = 0
         self._id = uuid.uuid4().hex
 
-    def ask(self, fixed: Params | None = None) -> Candidate:
+    def ask(
+        self, fixed: Params | None = None, *, where: Callable[[dict[str, Any]], bool] | None = None
+    ) -> Candidate:
         """Return a point to try: the oldest queued one, or else the swarm's next move.
 
-        `fixed` sets some parameters of this candidate, and passes over the queue.
+        Args:
+            fixed: Values for some parameters of this candidate, which passes over the queue.
+            where: A cheap test that the parameters must pass. `LookupError` if none is found to.
         """
         is_queued = fixed is None and bool(self._queue)
         codes = self._queue[0] if is_queued else None if fixed is None else self._codes(fixed)
-        number, move = self._next_number, self._search.propose(self._next_number, codes)
+        decode = self._search.region.extent.decode
+        allows = None if where is None or is_queued else lambda row: where(decode(row))
+        number, move = self._next_number, self._search.propose(self._next_number, codes, allows)
         self._search.launch(number, move)
         self._next_number += 1
         if is_queued:
@@ -186,6 +192,11 @@ class Optimizer:
         return dict(self._search.region.space)
 
     @property
+    def seed(self) -> int:
+        """The seed given, or the one drawn in its absence, which repeats this search."""
+        return self._search.settings.seed
+
+    @property
     def dynamics(self) -> Dynamics:
         return self._search.settings.dynamics
 
@@ -206,7 +217,7 @@ class Optimizer:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write everything, pending candidates included, to a JSON file, atomically."""
-        storage.write(path, self._snapshot().to_json())
+        storage.write(path, self.__getstate__().to_json())
 
     @classmethod
     def load(
@@ -221,13 +232,16 @@ class Optimizer:
         Files cannot hold live objects. Pass `space` if any choice is one, such as an estimator,
         and `dynamics` if any part is your own.
         """
-        snapshot = Snapshot.from_json(storage.read(path), Space(space or {}), dynamics)
+        return cls._restored(Snapshot.from_json(storage.read(path), Space(space or {}), dynamics))
+
+    @classmethod
+    def _restored(cls, snapshot: Snapshot) -> Self:
         optimizer = cls.__new__(cls)
         optimizer.__setstate__(snapshot)
         return optimizer
 
     def __getstate__(self) -> Snapshot:
-        return self._snapshot()
+        return Snapshot.of(self._search, self._id, self._next_number, self.directions, self._queue)
 
     def __setstate__(self, snapshot: Snapshot) -> None:
         self._id, self._next_number = snapshot.id, snapshot.next_number
@@ -243,9 +257,6 @@ class Optimizer:
         return (
             f"<Optimizer: {self.n_trials} trials, {len(self._search.pending)} pending, {standing}>"
         )
-
-    def _snapshot(self) -> Snapshot:
-        return Snapshot.of(self._search, self._id, self._next_number, self.directions, self._queue)
 
     def _codes(self, params: Params) -> dict[str, float]:
         space = self._search.region.space

@@ -5,7 +5,7 @@ pending points. Resuming, warm starts and workers that share only a storage all 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from itertools import islice
 
@@ -28,6 +28,8 @@ from pso_ask_tell.swarm.mutations import GaussianKick
 # These bound the cost of an ask, however long the search and however wide the space.
 _MAX_EVIDENCE = 100
 _MAX_PENDING = 64
+_MAX_REFUSALS = 2_000
+_SCATTER_ROUNDS = 64
 _MAX_MOVES, _MIN_MOVES, _MAX_MOVED_NUMBERS = 384, 64, 50_000
 
 _ESCAPE = GaussianKick(rate=2)
@@ -71,12 +73,24 @@ class Search:
         for ticket, move in pending.items():
             self.launch(ticket, widened(move))
 
-    def propose(self, ticket: int, fixed: Mapping[str, float] | None = None) -> Move:
+    def propose(
+        self,
+        ticket: int,
+        fixed: Mapping[str, float] | None = None,
+        allows: Callable[[Floats], bool] | None = None,
+    ) -> Move:
         """The next point to try, with the `fixed` codes held. Changes nothing."""
         region = self.region.holding(fixed) if fixed else self.region
         options = self._options(ticket, region, self.settings.stream(Stream.ASK, ticket))
+        if allows is not None:
+            options = (move for move in islice(options, _MAX_REFUSALS) if allows(move.row))
         with one_blas_thread() if self.settings.guide else nullcontext():
-            favourite = next(options)
+            favourite = next(options, None)
+            if favourite is None:
+                raise LookupError(
+                    f"None of {_MAX_REFUSALS:,} points tried is allowed. Loosen the condition, "
+                    "narrow the space, or tell an allowed point to start from."
+                )
             if self.settings.allow_repeats or self.is_new(favourite.row):
                 return favourite
             return next((move for move in options if self.is_new(move.row)), favourite)
@@ -129,7 +143,9 @@ class Search:
             yield from self._unguided(who.repeat(_MIN_MOVES), self._escaping(), region, rng)
         recent = [entry.move for entry in self.record.entries[-_MAX_EVIDENCE:]]
         known = np.vstack([self._units(recent), self._pending_units()])
-        yield from map(Move, region.rows(design.scattered(known, rng), rng))
+        for _ in range(_SCATTER_ROUNDS):
+            yield from map(Move, region.rows(design.scattered(known, rng), rng))
+            known = known[:0]  # any later round is for a nearly used-up space: spread is moot
         yield from map(Move, region.all_rows())
 
     def _guided(

@@ -1,7 +1,6 @@
 """Work out a space that nobody declared, from the parameters that trials turn out to use."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -100,7 +99,7 @@ class SpaceDiscovery:
             is_awake = name == needed or column not in self._dormant
             if is_awake and all(names[c.parent] in parameters for c in conditions):
                 when = {names[c.parent]: _wanted(c) for c in conditions}
-                parameters[name] = replace(parameter, when=when) if when else parameter
+                parameters[name] = parameter.given(when) if when else parameter
         return Space(parameters)
 
 

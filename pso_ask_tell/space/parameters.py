@@ -1,12 +1,13 @@
 """The parameter types that users declare."""
 
+import copy
 import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -25,6 +26,12 @@ class _Base:
     def __post_init__(self) -> None:
         if self.when is not None and not isinstance(self.when, Mapping):
             raise TypeError(f"when must be a dict such as {{'model': 'svm'}}, not {self.when!r}.")
+
+    def given(self, when: Mapping[str, Any] | None) -> Self:
+        """Return a copy that is active under other conditions."""
+        other = copy.copy(self)
+        object.__setattr__(other, "when", when)
+        return other
 
     def _describe(self, *arguments: object, **options: object) -> str:
         named = [f"{k}={v!r}" for k, v in {**options, "when": self.when}.items() if v]
@@ -148,7 +155,8 @@ class Categorical(_Base):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Categorical):
             return NotImplemented
-        return self.when == other.when and self._indices == other._indices
+        is_same_kind = isinstance(self, Ordered) == isinstance(other, Ordered)
+        return is_same_kind and self.when == other.when and self._indices == other._indices
 
     def __hash__(self) -> int:
         return hash(tuple(self._indices))
@@ -165,6 +173,10 @@ class Bool(Categorical):
 
     def __repr__(self) -> str:
         return self._describe()
+
+
+class Ordered(Categorical):
+    """One of any objects, searched like a number: neighbours in the list are taken to be alike."""
 
 
 Parameter: TypeAlias = Float | Int | Categorical
@@ -194,7 +206,7 @@ def covering(name: str, old: Parameter, new: Parameter) -> Parameter:
     if old is new and not new.when:
         return new
     if isinstance(old, Categorical) and isinstance(new, Categorical):
-        if Categorical(old.choices) == (both := Categorical(new.choices)):
+        if old.given(None) == (both := new.given(None)):
             return both
     elif isinstance(old, _Number) and type(new) is type(old) and old.log == new.log:
         low, high = min(old.low, new.low), max(old.high, new.high)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.space.conditions import compile_conditions
-from pso_ask_tell.space.parameters import Categorical, Float, Int, Parameter, covering
+from pso_ask_tell.space.parameters import Categorical, Float, Int, Ordered, Parameter, covering
 
 MAX_PARAMETERS = 10_000
 
@@ -27,7 +27,7 @@ class Space(Mapping[str, Parameter]):
 
         axes = np.array([_axis(p) for p in parameters.values()], float).reshape(-1, 5)
         self.low, self.high, self.step, log, self._decimal_scale = axes.T.copy()
-        self.is_categorical = np.array([isinstance(p, Categorical) for p in self.values()], bool)
+        self.is_categorical = np.array([_is_unordered(p) for p in self.values()], bool)
         self.is_free = self.low < self.high
         self._log, self._grid = np.flatnonzero(log), np.flatnonzero(self.step)
         self._start = self._scaled(self.low - self.step / 2)
@@ -121,6 +121,10 @@ def _check(parameters: object) -> None:
             raise TypeError(
                 f"Parameter {name!r} is {parameter!r}. Wrap it in Float, Int, Categorical or Bool."
             )
+
+
+def _is_unordered(parameter: Parameter) -> bool:
+    return isinstance(parameter, Categorical) and not isinstance(parameter, Ordered)
 
 
 def _axis(parameter: Parameter) -> tuple[float, float, float, bool, float]:

@@ -1,0 +1,114 @@
+"""A Nevergrad parametrization as a space, and its candidates as points of that space."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from nevergrad.parametrization import _datalayers, choice, container, core, data
+
+from pso_ask_tell.space.box import Box
+from pso_ask_tell.space.parameters import Categorical, Ordered, Parameter
+
+_When = dict[str, int] | None
+
+
+class Translation:
+    def __init__(self, root: core.Parameter) -> None:
+        self._choices: dict[str, Parameter] = {}
+        self.boxes: dict[str, Box] = {}
+        self._names: dict[str, list[str]] = {}
+        self._whens: dict[str, _When] = {}
+        for path, node, when in _walk(root):
+            if isinstance(node, choice.BaseChoice):
+                is_ordered = isinstance(node, choice.TransitionChoice) and node._ref is None
+                self._choices[path] = (Ordered if is_ordered else Categorical)(range(len(node)))
+                size = node._repetitions or 1
+            else:
+                self.boxes[path] = _box(node)
+                size = node.dimension
+            self._names[path] = [_name(path, index) for index in range(size)]
+            self._whens[path] = when
+
+    def space(self) -> dict[str, Parameter]:
+        space: dict[str, Parameter] = {}
+        for path, names in self._names.items():
+            box = self.boxes.get(path)
+            parameters = box.parameters() if box else [self._choices[path]] * len(names)
+            space |= {n: p.given(self._whens[path]) for n, p in zip(names, parameters, strict=True)}
+        return space
+
+    def initial_numbers(self) -> dict[str, float]:
+        """The initial values of the numbers that are always active."""
+        return {
+            name: value
+            for path, box in self.boxes.items()
+            if self._whens[path] is None
+            for name, value in zip(self._names[path], box.nearest(box.initial), strict=True)
+        }
+
+    def write(self, params: Mapping[str, Any], child: core.Parameter) -> None:
+        for path, node, _ in _walk(child):
+            if self._names[path][0] in params:
+                values = np.array([params[name] for name in self._names[path]])
+                if isinstance(node, choice.BaseChoice):
+                    node.indices.value = values
+                else:
+                    values = self.boxes[path].settable(values)
+                    is_scalar = isinstance(node, data.Scalar)
+                    node.value = (
+                        float(values[0]) if is_scalar else values.reshape(node._value.shape)
+                    )
+
+    def read(self, candidate: core.Parameter) -> dict[str, Any]:
+        params: dict[str, Any] = {}
+        for path, node, _ in _walk(candidate):
+            is_choice = isinstance(node, choice.BaseChoice)
+            values = (
+                node.indices.value.tolist() if is_choice else self.boxes[path].nearest(node.value)
+            )
+            params.update(zip(self._names[path], values, strict=True))
+        return params
+
+    def make_room(self, candidate: core.Parameter, reach: float) -> bool:
+        """Widen open-ended boxes until `candidate` lies within the share `reach` of each."""
+        nodes = [(path, node) for path, node, _ in _walk(candidate) if path in self.boxes]
+        widened = [self.boxes[path].make_room(node.value, reach) for path, node in nodes]
+        return any(widened)
+
+
+def _walk(node: Any, path: str = "", when: _When = None) -> Iterator[tuple[str, Any, _When]]:
+    """Each choice and each array of numbers, parents first, with the condition that it hangs on."""
+    if isinstance(node, choice.BaseChoice):
+        yield path, node, when
+        for index, option in enumerate(node.choices):
+            # An option of a repeated choice is shared by all the repetitions.
+            condition = when if node._repetitions else {_name(path, 0): index}
+            yield from _walk(option, f"{path}/{index}", condition)
+    elif isinstance(node, container.Container):
+        for key, content in node._content.items():
+            yield from _walk(content, f"{path}/{key!r}", when)
+    elif isinstance(node, data.Data):
+        if node.dimension:
+            yield path, node, when
+    elif not isinstance(node, core.Constant):
+        raise TypeError(f"SymmetricPSO cannot search a {type(node).__name__}. Use Array or Choice.")
+
+
+def _name(path: str, index: int) -> str:
+    return f"{path}[{index}]"
+
+
+def _box(node: data.Data) -> Box:
+    exponents = _datalayers.Exponent.filter_from(node)
+    shape = node._value.shape
+    lower, upper, sigma = (
+        np.broadcast_to(default if given is None else given, shape).ravel().astype(float)
+        for given, default in zip(
+            (*node.bounds, node.sigma.value), (np.nan, np.nan, 1), strict=True
+        )
+    )
+    if exponents:
+        sigma *= abs(np.log(exponents[0]._base))
+    return Box(
+        np.ravel(node.value), lower, upper, sigma, is_log=bool(exponents), is_integer=node.integer
+    )
