@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import measure
 
-SEEDS = 5
+SEEDS = {"ngpso": 3, "swarm": 15}  # by what each can afford; the others get 5
 CHECKPOINTS = 200  # kept of each curve, evenly spaced
 
 
@@ -57,7 +57,8 @@ def run_pymoo(evaluate, lower, upper, budget, seed):
 def run_nevergrad(evaluate, lower, upper, budget, seed):
     import nevergrad as ng
 
-    box = ng.p.Array(shape=lower.shape, lower=lower, upper=upper)
+    # Given bounds, this PSO stalls within a few generations. Its sigma gives it the box instead.
+    box = ng.p.Array(shape=lower.shape).set_mutation(sigma=(upper[0] - lower[0]) / 6)
     box.random_state.seed(seed)
     optimizer = ng.optimizers.PSO(box, budget=budget)
     for _ in range(budget):
@@ -72,17 +73,16 @@ def curve(run, problem, seed):
     losses, budget = [], 1000 * problem.dimension
 
     def evaluate(positions):
-        values = [problem(position) for position in positions]
-        losses.extend(values)
-        return np.array(values)
+        losses.append(problem(np.array(positions)))
+        return losses[-1]
 
     edge = np.full(problem.dimension, 5.0)
     run(evaluate, -edge, edge, budget, seed)
     stride = budget // CHECKPOINTS
-    return np.minimum.accumulate(losses)[stride - 1 : budget : stride]
+    return np.minimum.accumulate(np.concatenate(losses))[stride - 1 : budget : stride]
 
 
-def record(run, dimension, seeds=range(SEEDS)):
+def record(run, dimension, seeds):
     import cocoex
 
     problems = {f"f{n}": cocoex.BareProblem("bbob", n, dimension, 1) for n in range(1, 25)}
@@ -96,7 +96,8 @@ def main(whos=("swarm",)):
     warnings.simplefilter("ignore")
     for who in whos:
         for dimension in (10, 30):
-            measure.store(who, f"swarm{dimension}", record(RUNNERS[who], dimension))
+            curves = record(RUNNERS[who], dimension, range(SEEDS.get(who, 5)))
+            measure.store(who, f"swarm{dimension}", curves)
     measure.show(["swarm"], RUNNERS, ["swarm10", "swarm30"])
 
 

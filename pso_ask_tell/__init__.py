@@ -12,11 +12,12 @@ from pso_ask_tell.swarm.dynamics import Dynamics
 from pso_ask_tell.swarm.factors import Normal, Uniform
 from pso_ask_tell.swarm.inertia import AdaptiveInertia, ConstantInertia, LinearInertia
 from pso_ask_tell.swarm.mutations import GaussianKick, NoMutation
-from pso_ask_tell.swarm.neighbourhoods import GlobalBest, Ring, SelfOnly
+from pso_ask_tell.swarm.neighbourhoods import Elite, GlobalBest, Ring, SelfOnly
 from pso_ask_tell.swarm.restarts import NoRestart, RestartOnStagnation
 from pso_ask_tell.swarm.rules import (
     BinaryRule,
     ConstrictionRule,
+    DifferentialRule,
     InertiaRule,
     OriginalRule,
     SymmetricRule,
@@ -46,7 +47,9 @@ __all__ = [
     "ConstantLimit",
     "ConstrictionRule",
     "DecayingLimit",
+    "DifferentialRule",
     "Dynamics",
+    "Elite",
     "Float",
     "GaussianKick",
     "GlobalBest",

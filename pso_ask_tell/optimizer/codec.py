@@ -26,8 +26,13 @@ _CLASSES: dict[str, Any] = {
     for cls in (
         *(Float, Int, Dynamics, factors.Uniform, factors.Normal),
         *(rules.InertiaRule, rules.OriginalRule, rules.ConstrictionRule),
-        *(rules.SymmetricRule, rules.BinaryRule),
-        *(neighbourhoods.GlobalBest, neighbourhoods.Ring, neighbourhoods.SelfOnly),
+        *(rules.SymmetricRule, rules.BinaryRule, rules.DifferentialRule),
+        *(
+            neighbourhoods.GlobalBest,
+            neighbourhoods.Ring,
+            neighbourhoods.SelfOnly,
+            neighbourhoods.Elite,
+        ),
         *(inertia.ConstantInertia, inertia.LinearInertia, inertia.AdaptiveInertia),
         *(speed_limits.ConstantLimit, speed_limits.DecayingLimit),
         *(boundaries.Clip, boundaries.Reflect, boundaries.Redraw),

@@ -14,8 +14,7 @@ from pso_ask_tell.optimizer.settings import Settings, Stream
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm.dynamics import Dynamics
-from pso_ask_tell.swarm.flock import Flock
-from pso_ask_tell.swarm.mutations import Grain
+from pso_ask_tell.swarm.flock import Flight, Flock, Grain
 
 
 class Particles:
@@ -49,7 +48,7 @@ class Particles:
         if self._one_hot.width:
             pulled = self.choices.pulled(who, positions, own_bests, leaders, rng)
             drawn = self.choices.draw(pulled, positions, flock.grain.dimensions, rng)
-        dynamics.fly(flock, positions, flock.velocities[who], own_bests, leaders, rng)
+        dynamics.fly(flock, Flight(positions, flock.velocities[who], own_bests, leaders), rng)
         if self._one_hot.width:
             positions[:, self._one_hot.columns] = drawn
         return positions

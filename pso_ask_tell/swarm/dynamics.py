@@ -5,9 +5,8 @@ from typing import Any, Self
 
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats
 from pso_ask_tell.swarm.boundaries import Boundary, Reflect
-from pso_ask_tell.swarm.flock import Flock
+from pso_ask_tell.swarm.flock import Flight, Flock
 from pso_ask_tell.swarm.inertia import ConstantInertia, Inertia
 from pso_ask_tell.swarm.mutations import Mutation, NoMutation
 from pso_ask_tell.swarm.neighbourhoods import GlobalBest, Neighbourhood
@@ -43,20 +42,10 @@ class Dynamics:
         """Return a copy with some parts swapped."""
         return replace(self, **parts)
 
-    def fly(
-        self,
-        flock: Flock,
-        positions: Floats,
-        velocities: Floats,
-        own_bests: Floats,
-        leaders: Floats,
-        rng: Generator,
-    ) -> None:
-        """Move `positions` and `velocities` one step, in place."""
-        velocities *= flock.inertia
-        updated = self.rule.velocity(velocities, own_bests - positions, leaders - positions, rng)
-        if updated is not velocities:
-            velocities[:] = updated
+    def fly(self, flock: Flock, flight: Flight, rng: Generator) -> None:
+        """Move the flight's positions and velocities one step, in place."""
+        positions, velocities = flight.positions, flight.velocities
+        self.rule.accelerate(flock, flight, rng)
         self.mutation.kick(velocities, flock.grain, rng)
         self.rule.advance(positions, velocities, self.speed_limit.at(flock.generation), rng)
         self.boundary.confine(positions, velocities, rng)

@@ -1,11 +1,29 @@
 """The state of a swarm's particles, in the unit cube."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pso_ask_tell._types import Floats
-from pso_ask_tell.swarm.mutations import Grain
+
+
+class Grain(NamedTuple):
+    """What a mutation needs to know of the space."""
+
+    dimensions: int
+    """How many coordinates affect the loss at a time."""
+    cell: Floats
+    """For each coordinate, the step that reaches its next value; 0 if it is continuous."""
+
+
+class Flight(NamedTuple):
+    """Some particles about to move, one a row. `leaders` may be one row for all."""
+
+    positions: Floats
+    velocities: Floats
+    own_bests: Floats
+    leaders: Floats
 
 
 class Flock:

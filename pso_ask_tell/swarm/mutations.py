@@ -1,23 +1,14 @@
 """Mutations: random kicks that free a particle when the swarm's own steps have shrunk."""
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell import _checks
 from pso_ask_tell._types import Floats
-
-
-class Grain(NamedTuple):
-    """What a mutation needs to know of the space."""
-
-    dimensions: int
-    """How many coordinates affect the loss at a time."""
-    cell: Floats
-    """For each coordinate, the step that reaches its next value; 0 if it is continuous."""
+from pso_ask_tell.swarm.flock import Grain
 
 
 @runtime_checkable
@@ -45,7 +36,8 @@ class GaussianKick:
         _checks.real("high", self.high, _checks.positive("low", self.low), 1)
 
     def kick(self, velocities: Floats, grain: Grain, rng: Generator) -> None:
-        moves, axes = np.nonzero(rng.random(velocities.shape) < self.rate / grain.dimensions)
-        scales = np.exp(rng.uniform(math.log(self.low), math.log(self.high), len(velocities)))
-        scales = np.maximum(scales[moves], grain.cell[axes])
-        velocities[moves, axes] += scales * rng.standard_normal(len(moves))
+        count = rng.poisson(min(self.rate / grain.dimensions, 1) * velocities.size)
+        places, sizes = rng.random((2, count))
+        moves, axes = np.divmod((places * velocities.size).astype(np.intp), velocities.shape[1])
+        scales = np.maximum(self.low * (self.high / self.low) ** sizes, grain.cell[axes])
+        velocities[moves, axes] += scales * rng.standard_normal(count)

@@ -24,6 +24,20 @@ class GlobalBest:
 
 
 @dataclass(frozen=True)
+class Elite:
+    """The best `share` of the swarm lead, each an equal part of it."""
+
+    share: float = 0.2
+
+    def __post_init__(self) -> None:
+        _checks.real("share", self.share, 0, 1)
+
+    def leaders(self, losses: Floats) -> Indices:
+        elite = losses.argsort()[: max(1, int(self.share * len(losses)))]
+        return elite.take(np.arange(len(losses)), mode="wrap")
+
+
+@dataclass(frozen=True)
 class Ring:
     """Each particle follows the best of itself and `reach` neighbours on either side."""
 

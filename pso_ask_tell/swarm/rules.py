@@ -1,4 +1,4 @@
-"""Velocity rules. All are v ← w·v + c1·r1(p − x) + c2·r2(g − x) with different constants."""
+"""Velocity rules. Most are v ← w·v + c1·r1(p − x) + c2·r2(g − x) with other constants."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -10,6 +10,7 @@ from scipy.special import expit
 from pso_ask_tell import _checks, theory
 from pso_ask_tell._types import Floats
 from pso_ask_tell.swarm.factors import Factors, Normal, Uniform
+from pso_ask_tell.swarm.flock import Flight, Flock
 
 _LARGEST_WEIGHT = 1e6  # far past any useful value, and far from overflow
 
@@ -36,6 +37,14 @@ class InertiaRule:
         carried += to_own_best
         carried += to_leader
         return carried
+
+    def accelerate(self, flock: Flock, flight: Flight, rng: Generator) -> None:
+        """Update the flight's velocities in place."""
+        positions, velocities, own_bests, leaders = flight
+        velocities *= flock.inertia
+        updated = self.velocity(velocities, own_bests - positions, leaders - positions, rng)
+        if updated is not velocities:
+            velocities[:] = updated
 
     def advance(self, positions: Floats, velocities: Floats, limit: float, rng: Generator) -> None:
         """Hold the velocities to the speed limit and move by them, in place."""
@@ -100,6 +109,38 @@ class SymmetricRule(InertiaRule):
         """Build the rule whose inertia gives α = `target`."""
         rule = cls(c1=c1, c2=c2, factors=factors)
         return replace(rule, w=theory.inertia_for_alpha(target, c1, c2, factors.variance))
+
+
+@dataclass(frozen=True)
+class DifferentialRule(InertiaRule):
+    """From its own best p, a particle steps by w·v + r(c1(a − b) + c2(g − p)).
+
+    a and b are the bests of two random particles, as in differential evolution, so steps take the
+    size and slant of the valley that the swarm lies in. r is one factor a particle, a random part
+    of the coordinates takes no new step, and v carries on only after a step that paid.
+    """
+
+    w: float = 0.8
+    c1: float = 1.0
+    c2: float = 1.0
+    factors: Factors = field(default_factory=lambda: Uniform(0.5, 1.0))
+
+    def accelerate(self, flock: Flock, flight: Flight, rng: Generator) -> None:
+        positions, velocities, own_bests, leaders = flight
+        count, dimensions = positions.shape
+        draws = rng.random((3, count))
+        step, other = flock.best_positions.take(
+            (draws[:2] * len(flock.best_losses)).astype(np.intp), axis=0
+        )
+        step -= other
+        step *= self.c1
+        step += self.c2 * (leaders - own_bests)
+        step *= self.factors.draw(1, (count, 1), rng)
+        # Each particle leaves out between half of its coordinates and none.
+        step *= rng.random((count, dimensions), np.float32) < 0.5 + 0.7 * draws[2, :, None]
+        velocities *= flock.inertia * (positions == own_bests)
+        velocities += step
+        positions[:] = own_bests
 
 
 @dataclass(frozen=True)

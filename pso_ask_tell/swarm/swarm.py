@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 from pso_ask_tell import _checks
 from pso_ask_tell._types import Floats
 from pso_ask_tell.swarm.dynamics import Dynamics, checked_dynamics
-from pso_ask_tell.swarm.flock import Flock
-from pso_ask_tell.swarm.rules import BinaryRule, InertiaRule
+from pso_ask_tell.swarm.flock import Flight, Flock
+from pso_ask_tell.swarm.mutations import GaussianKick
+from pso_ask_tell.swarm.neighbourhoods import Elite
+from pso_ask_tell.swarm.rules import BinaryRule, DifferentialRule
 
 _BLOCK = 12_000  # numbers moved at a time, so that a step's temporaries stay in the CPU's cache
 
@@ -24,13 +26,17 @@ class Swarm:
     True
     """
 
-    DEFAULT_DYNAMICS = Dynamics(rule=InertiaRule())
+    DEFAULT_DYNAMICS = Dynamics(
+        rule=DifferentialRule(),
+        neighbourhood=Elite(),
+        mutation=GaussianKick(rate=0.1, low=0.05, high=0.2),
+    )
 
     def __init__(
         self,
         lower: ArrayLike,
         upper: ArrayLike,
-        n_particles: int = 30,
+        n_particles: int = 24,
         *,
         dynamics: Dynamics | None = None,
         seed: int | None = None,
@@ -114,7 +120,8 @@ class Swarm:
         for start in range(0, len(x), rows):
             block = slice(start, start + rows)
             followed = leaders[block] if isinstance(leaders, np.ndarray) else leaders
-            self.dynamics.fly(flock, x[block], v[block], bests[block], bests[followed], self._rng)
+            flight = Flight(x[block], v[block], bests[block], bests.take(followed, axis=0))
+            self.dynamics.fly(flock, flight, self._rng)
 
     def _scatter(self, shape: tuple[int, ...]) -> Floats:
         positions = self._rng.random(shape)

@@ -111,3 +111,11 @@ class SymmetricPSOSampler(BaseSampler):
             self._mirror = Mirror(study, self.settings)
         self._mirror.sync(trials)
         return self._mirror
+
+
+def mirror_of(study: Study) -> Mirror:
+    """A private copy of the swarm that a study holds, whichever sampler ran it."""
+    is_ours = isinstance(study.sampler, SymmetricPSOSampler)
+    mirror = Mirror(study, study.sampler.settings if is_ours else Settings.checked(seed=0))
+    mirror.sync(private.all_trials(study))
+    return mirror

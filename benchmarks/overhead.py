@@ -1,0 +1,176 @@
+"""Time per trial or generation on trivial objectives, beside each host's own choice.
+
+python -m benchmarks.overhead [optuna] [swarm] [plain] [sklearn] [scale]
+"""
+
+import sys
+import time
+import tracemalloc
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import pso_ask_tell as pso
+from benchmarks.swarm_quality import pyswarms_optimizer
+
+
+def seconds(work, *arguments, repeats=1, **options):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work(*arguments, **options)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def sphere(positions):
+    return np.einsum("ij,ij->i", positions, positions)
+
+
+def drive(optimizer, trials):
+    for _ in range(trials):
+        candidate = optimizer.ask()
+        optimizer.tell(candidate, sum(v * v for v in candidate.params.values()))
+
+
+def optuna_samplers():
+    """The mean over 50 trials around each size. All samplers go on from one history: ours."""
+    import optuna
+
+    def objective(trial):
+        return sum((trial.suggest_float(f"x{i}", -5, 5) - 1) ** 2 for i in range(10))
+
+    def per_trial(sampler, history):
+        study = optuna.create_study(sampler=sampler)
+        study.add_trials(history)
+        study.optimize(objective, 1)
+        return seconds(study.optimize, objective, 50) / 50 * 1e3
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    source = optuna.create_study(sampler=pso.SymmetricPSOSampler(seed=0))
+    source.optimize(objective, 5000)
+    kinds = pso.SymmetricPSOSampler, optuna.samplers.TPESampler, optuna.samplers.RandomSampler
+    for size in (100, 1000, 5000):
+        history = source.get_trials(deepcopy=False)[: size - 25]
+        ours, tpe, floor = (
+            min(per_trial(kind(seed=s), history) for s in range(3)) for kind in kinds
+        )
+        print(
+            f"trial {size}: {ours:.2f} ms, TPE {tpe:.2f} ({ours / tpe:.2f} of it), random {floor:.2f}"
+        )
+
+
+def swarm_generations():
+    def fly(swarm, generations):
+        for _ in range(generations):
+            swarm.tell(sphere(swarm.ask()))
+
+    for particles, dimensions, generations in [(30, 30, 300), (1000, 100, 50), (10_000, 1000, 3)]:
+        edge = np.full(dimensions, 5.0)
+        ours = theirs = np.inf
+        for _ in range(9 if particles < 10_000 else 2):
+            swarm, peer = (
+                pso.Swarm(-edge, edge, particles),
+                pyswarms_optimizer(particles, -edge, edge),
+            )
+            ours = min(ours, seconds(fly, swarm, generations))
+            theirs = min(theirs, seconds(peer.optimize, sphere, generations, verbose=False))
+        tracemalloc.start()
+        fly(pso.Swarm(-edge, edge, particles), generations)
+        arrays = tracemalloc.get_traced_memory()[1] / (8 * particles * dimensions)
+        tracemalloc.stop()
+        print(
+            f"{particles} x {dimensions}: {ours / generations * 1e3:.3f} ms, PySwarms "
+            f"{theirs / generations * 1e3:.3f} ({theirs / ours:.1f}x); peak memory {arrays:.1f} arrays"
+        )
+
+
+def plain_optimizer():
+    import nevergrad as ng
+
+    def drive_nevergrad(parametrization, trials):
+        optimizer = ng.optimizers.PSO(parametrization, budget=trials)
+        for _ in range(trials):
+            candidate = optimizer.ask()
+            value = candidate.value
+            optimizer.tell(
+                candidate,
+                sum(v * v for v in (value.values() if isinstance(value, dict) else value.tolist())),
+            )
+
+    space = {f"x{i}": pso.Float(-5, 5) for i in range(30)}
+    ours = seconds(lambda: drive(pso.Optimizer(space, guide=False), 1000), repeats=7) / 1000
+    named = ng.p.Dict(**{name: ng.p.Scalar(lower=-5, upper=5) for name in space})
+    array = ng.p.Array(shape=(30,), lower=-5, upper=5)
+    for label, parametrization, trials in [
+        ("named scalars", named, 100),
+        ("one array", array, 1000),
+    ]:
+        theirs = seconds(drive_nevergrad, parametrization, trials, repeats=5) / trials
+        print(
+            f"{ours * 1e6:.0f} µs, Nevergrad's PSO on {label} {theirs * 1e6:.0f} ({theirs / ours:.1f}x)"
+        )
+
+
+def sklearn_share():
+    from scipy.stats import uniform
+    from sklearn.base import BaseEstimator
+    from sklearn.model_selection import RandomizedSearchCV
+
+    class Sleeper(BaseEstimator):
+        def __init__(self, a=0, b=0, c=0, d=0, e=0):
+            self.a, self.b, self.c, self.d, self.e = a, b, c, d, e
+
+        def fit(self, X, y=None):
+            time.sleep(0.05)
+            return self
+
+        def score(self, X, y=None):
+            return -sum((value - 0.3) ** 2 for value in vars(self).values())
+
+    for kind in (pso.PSOSearchCV, RandomizedSearchCV):
+        search = kind(Sleeper(), dict.fromkeys("abcde", uniform()), n_iter=60, refit=False)
+        total = seconds(search.fit, np.zeros((100, 2)))
+        fitting = search.n_splits_ * search.cv_results_["mean_fit_time"].sum()
+        print(f"{kind.__name__}: {1 - fitting / total:.1%} of {total:.1f} s is not fitting")
+
+
+def scale():
+    def floats(count):
+        return {f"x{i}": pso.Float(-5, 5) for i in range(count)}
+
+    for label, space, trials, pending in [
+        ("the usual: 100 trials, 10 floats", floats(10), 100, 0),
+        ("10,000 trials", floats(10), 10_000, 0),
+        ("500 parameters", floats(500), 300, 0),
+        ("1,000 choices", floats(9) | {"choice": pso.Categorical(range(1000))}, 300, 0),
+        ("64 pending", floats(10), 300, 64),
+    ]:
+        optimizer = pso.Optimizer(space, seed=0)
+        optimizer.ask_batch(pending)
+        per_trial = seconds(drive, optimizer, trials) / trials
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "search.json"
+            save, load = seconds(optimizer.save, path), seconds(pso.Optimizer.load, path)
+            tracemalloc.start()
+            drive(pso.Optimizer.load(path), 30)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            print(
+                f"{label}: {per_trial * 1e3:.1f} ms a trial, peak {peak / 1e6:.0f} MB, file "
+                f"{path.stat().st_size / 1e6:.2f} MB, save {save:.2f} s, load {load:.2f} s"
+            )
+
+
+PARTS = {
+    "optuna": optuna_samplers,
+    "swarm": swarm_generations,
+    "plain": plain_optimizer,
+    "sklearn": sklearn_share,
+    "scale": scale,
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()
