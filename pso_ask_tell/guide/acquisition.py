@@ -8,8 +8,9 @@ from scipy.special import erfcx
 
 from pso_ask_tell._types import Floats
 
+_LEAST_NOISE = 0.03
 _DIRECTIONS = 64
-_BEYOND_FRONT = 1.0  # the hypervolume's reference point lies this many front widths past it
+_BEYOND_FRONT = 1.5  # the hypervolume's reference point lies this many front widths past it
 
 
 def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Floats:
@@ -20,10 +21,16 @@ def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Float
     return scores
 
 
+def log_novelty(spread: Floats, noise: float) -> Floats:
+    """Discounts a point known about as well as a trial could measure it."""
+    ratio = (spread / max(noise, _LEAST_NOISE)) ** 2
+    return np.log(-np.expm1(-0.5 * np.log1p(ratio)))
+
+
 def log_hypervolume_gain(hopes: Floats, known: Floats, rng: Generator) -> Floats:
     """How much each hoped-for vector of losses would add to the volume that `known` dominate.
 
-    The volume is estimated along random rays from a reference point (Golovin and Zhang, 2020),
+    The volume is estimated along random rays from a reference point,
     which costs the same for any number of objectives.
     """
     is_dominated = ((known[:, None] >= known).all(2) & (known[:, None] > known).any(2)).any(1)

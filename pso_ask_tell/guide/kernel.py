@@ -14,13 +14,12 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell._types import Floats
 from pso_ask_tell.guide.features import Features
 
 # Medians of log-normal priors with unit spread. Lengths are for four parameters and grow with √D.
-_LENGTH, _CHOICE_LENGTH, _DETAIL_LENGTH = 0.55, 1.1, 0.25
-_TREND, _DETAIL, _NOISE = 0.8, 0.3, 0.04
-_SHARED_SPREAD = 1.0  # lets all lengths move together more freely than each alone
+_LENGTH, _CHOICE_LENGTH, _DETAIL_LENGTH = 0.55, 1.4, 0.25
+_TREND, _DETAIL, _NOISE = 1.0, 0.35, 0.04
 _CLOSEST_ZOOM = 1e-3
 _FIT_STEPS = 20
 _JITTER = 1e-6
@@ -28,18 +27,25 @@ _JITTER = 1e-6
 
 @dataclass(frozen=True)
 class Kernel:
-    owners: Indices
+    features: Features
     logs: Floats
     """Logarithms of the length scales, then of trend, detail and noise."""
 
     @classmethod
-    def prior(cls, features: Features, offsets: Floats) -> Self:
-        """`offsets` lead from the best point to the others. As they shrink, so do the lengths."""
-        lengths = np.where(
-            features.is_categorical, _CHOICE_LENGTH, _LENGTH * _zoom(features, offsets)
-        )
-        lengths *= math.sqrt(len(lengths) / 4)
-        return cls(features.owners, np.log([*lengths, _TREND, _DETAIL, _NOISE]))
+    def prior(cls, features: Features, cluster_width: float) -> Self:
+        """As the points close in on the best one, the lengths that matter shrink with them."""
+        zoom = min(max(2 * cluster_width, _CLOSEST_ZOOM), 1)
+        lengths = np.where(features.is_categorical, _CHOICE_LENGTH, _LENGTH * zoom)
+        lengths *= math.sqrt(features.dimensions / 4)
+        return cls(features, np.log([*lengths, _TREND, _DETAIL, _NOISE]))
+
+    @property
+    def detail_length(self) -> float:
+        return _DETAIL_LENGTH * math.sqrt(self.features.dimensions / 4)
+
+    @property
+    def noise(self) -> float:
+        return math.exp(self.logs[-1])
 
     @property
     def variance(self) -> float:
@@ -49,22 +55,22 @@ class Kernel:
     def between(self, a: Floats, b: Floats) -> Floats:
         covariance, _ = _matern52(self._stretched(a), self._stretched(b))
         covariance *= math.exp(2 * self.logs[-3])
-        covariance += math.exp(2 * self.logs[-2]) * self._detail(a, b)
+        covariance += math.exp(2 * self.logs[-2]) * self.detail(a, b)
         return covariance
 
     def whitener(self, points: Floats) -> Floats:
         """The inverse Cholesky factor of the covariance of noisy results at `points`."""
-        return _whitener(self.between(points, points), math.exp(2 * self.logs[-1]))
+        return _whitener(self.between(points, points), self.noise**2)
 
     def fitted(self, points: Floats, residuals: Floats) -> "Kernel":
         """The most probable settings given the data, with this kernel's as the prior's medians."""
-        detail = self._detail(points, points)
+        detail = self.detail(points, points)
 
         def at(scores: Floats) -> Kernel:
-            return Kernel(self.owners, self.logs + _correlated(scores))
+            return Kernel(self.features, self.logs + _correlated(scores))
 
         def cost(scores: Floats) -> tuple[float, Floats]:
-            value, gradient = at(scores)._surprise(points, residuals, detail)
+            value, gradient = at(scores).surprise(points, residuals, detail)
             return value + scores @ scores / 2, _correlated(gradient) + scores
 
         start = np.zeros_like(self.logs)
@@ -74,7 +80,7 @@ class Kernel:
         )
         return at(found.x)
 
-    def _surprise(self, points: Floats, residuals: Floats, detail: Floats) -> tuple[float, Floats]:
+    def surprise(self, points: Floats, residuals: Floats, detail: Floats) -> tuple[float, Floats]:
         """The negative log marginal likelihood, and its gradient with respect to `logs`."""
         variances = np.exp(2 * self.logs[-3:])
         stretched = self._stretched(points)
@@ -88,34 +94,26 @@ class Kernel:
         by_feature = slope.sum(axis=1) @ stretched**2 - (stretched * (slope @ stretched)).sum(
             axis=0
         )
-        by_length = 5 / 3 * variances[0] * np.bincount(self.owners, by_feature)
+        by_length = 5 / 3 * variances[0] * np.bincount(self.features.owners, by_feature)
         traces = np.vdot(inverse, trend), np.vdot(inverse, detail), inverse.trace()
         value = residuals @ weights / 2 - np.log(whitener.diagonal()).sum()
         return value, np.concatenate([by_length, variances * traces])
 
     def _stretched(self, points: Floats) -> Floats:
-        return points * np.exp(-self.logs[self.owners])
+        return points * np.exp(-self.logs[self.features.owners])
 
-    def _detail(self, a: Floats, b: Floats) -> Floats:
-        r = _distances(a, b, 3 / (_DETAIL_LENGTH**2 * (len(self.logs) - 3) / 4))
+    def detail(self, a: Floats, b: Floats) -> Floats:
+        r = _distances(a, b, 3 / self.detail_length**2)
         correlation: Floats = np.exp(-r)
         r += 1
         correlation *= r
         return correlation
 
 
-def _zoom(features: Features, offsets: Floats) -> float:
-    numbers = offsets[:, ~features.is_categorical[features.owners]]
-    if not numbers.size:
-        return 1.0
-    width = math.sqrt(12 * np.median(numbers**2, axis=0).mean())  # about 1 for a uniform scatter
-    return min(max(2 * width, _CLOSEST_ZOOM), 1.0)
-
-
 def _correlated(scores: Floats) -> Floats:
-    """A symmetric linear map that adds a shared component to the lengths."""
+    """A symmetric linear map under which the lengths move more freely together than apart."""
     mixed = scores.copy()
-    mixed[:-3] += _SHARED_SPREAD * scores[:-3].mean()
+    mixed[:-3] += scores[:-3].mean()
     return mixed
 
 

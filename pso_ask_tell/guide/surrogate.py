@@ -3,34 +3,30 @@
 import numpy as np
 
 from pso_ask_tell._types import Floats
-from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.kernel import Kernel
 from pso_ask_tell.guide.warping import Warp
 
-# The prior mean, in standard deviations of the targets. Results cluster where losses are good, so
-# an unvisited place is likely worse than their average, and more so near the walls.
-PESSIMISM = 2.5
-_WALL_PESSIMISM = 0.5
+_WALL_PESSIMISM = 0.5  # people centre their ranges on what they expect
 
 
 class Surrogate:
-    def __init__(
-        self, features: Features, kernel: Kernel, points: Floats, values: Floats, pessimism: float
-    ) -> None:
-        self._features, self._kernel, self._pessimism = features, kernel, pessimism
+    """`pessimism` is the prior mean, in standard deviations above the average result."""
+
+    def __init__(self, kernel: Kernel, points: Floats, values: Floats, pessimism: float) -> None:
+        self.kernel, self._pessimism = kernel, pessimism
         self._points, self._whitener = points, kernel.whitener(points)
         prior = self._prior_mean(points)
         self.warp = Warp(values, lambda t: (((t - prior) @ self._whitener.T) ** 2).mean(axis=1))
         self._residuals = self.warp.targets - prior
 
     def refitted_kernel(self) -> Kernel:
-        return self._kernel.fitted(self._points, self._residuals)
+        return self.kernel.fitted(self._points, self._residuals)
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and standard deviation of the warped value at each point."""
-        whitened = self._kernel.between(points, self._points) @ self._whitener.T
+        whitened = self.kernel.between(points, self._points) @ self._whitener.T
         mean = self._prior_mean(points) + whitened @ (self._whitener @ self._residuals)
-        variance = self._kernel.variance - np.einsum("ij,ij->i", whitened, whitened)
+        variance = self.kernel.variance - np.einsum("ij,ij->i", whitened, whitened)
         return mean, np.sqrt(np.maximum(variance, 1e-12))
 
     def assume(self, pending: Floats) -> Floats:
@@ -40,8 +36,8 @@ class Surrogate:
         believed, _ = self.predict(pending)
         self._points = np.vstack([self._points, pending])
         self._residuals = np.concatenate([self._residuals, believed - self._prior_mean(pending)])
-        self._whitener = self._kernel.whitener(self._points)
+        self._whitener = self.kernel.whitener(self._points)
         return believed
 
     def _prior_mean(self, points: Floats) -> Floats:
-        return self._pessimism + _WALL_PESSIMISM * self._features.remoteness(points)
+        return self._pessimism + _WALL_PESSIMISM * self.kernel.features.remoteness(points)

@@ -7,7 +7,7 @@ from pso_ask_tell._types import Floats, Indices
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.swarm.rules import BinaryRule
 
-_LOYALTY = 0.7  # how strongly a particle that nothing pulls keeps its choices
+_LOYALTY = 0.5  # how strongly a particle that nothing pulls keeps its choices
 
 
 class Choices:

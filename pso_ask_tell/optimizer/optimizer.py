@@ -171,8 +171,7 @@ class Optimizer:
     @property
     def trials_since_improvement(self) -> int:
         """Results told since the best trial or the Pareto front last changed; 0 if there is none."""
-        front = self._search.record.front
-        return self.n_trials - 1 - max(front) if front else 0
+        return self._search.record.since_improvement
 
     @property
     def pending(self) -> list[Candidate]:

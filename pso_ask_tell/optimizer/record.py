@@ -1,7 +1,6 @@
 """Every result so far, indexed for the questions that each ask puts."""
 
 from bisect import insort
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +11,8 @@ from pso_ask_tell._types import Floats
 from pso_ask_tell.guide.evidence import Evidence
 from pso_ask_tell.optimizer.outcome import Outcome, Standing, Tier
 from pso_ask_tell.space.space import Space
+
+_TELLING_FAILURES = 4
 
 
 class Move(NamedTuple):
@@ -38,6 +39,7 @@ class Record:
         self.points: set[bytes] = set()
         """The fingerprints of the rows."""
         self._losses = Table(n_objectives)
+        self._opening_failures = 0
         self._ranking: list[tuple[Standing, int]] = []
 
     def __len__(self) -> int:
@@ -47,6 +49,10 @@ class Record:
     def best(self) -> int:
         return self._ranking[0][1]
 
+    @property
+    def since_improvement(self) -> int:
+        return len(self) - 1 - self.front[-1] if self.front else 0
+
     def append(self, entry: Entry) -> int:
         index, standing = len(self.entries), entry.outcome.standing
         self.entries.append(entry)
@@ -54,6 +60,8 @@ class Record:
         self._losses.append(entry.outcome.losses)
         self.points.add(fingerprint(entry.move.row))
         insort(self._ranking, (standing, index))
+        if standing.tier is Tier.FAILED and index == self._opening_failures:
+            self._opening_failures += 1
         if standing.tier is Tier.COMPLETE:
             self._update_front(index)
         return index
@@ -65,11 +73,16 @@ class Record:
         return bool((self._losses.array[new] < self._losses.array[old]).any())
 
     def most_telling(self, limit: int) -> list[int]:
-        """At most `limit` indices: two thirds the best, for precision, and the rest the latest."""
-        if len(self) <= limit:
-            return list(range(len(self)))
-        chosen = set(islice(self._best_first(2 * limit // 3), 2 * limit // 3))
-        latest = (index for index in reversed(range(len(self))) if index not in chosen)
+        """At most `limit` indices: two thirds the best, for precision, and the rest the latest.
+
+        A long opening run of failures is left out, as it may only show a set-up since mended.
+        """
+        skipped = self._opening_failures if self._opening_failures > _TELLING_FAILURES else 0
+        usable = range(min(skipped, len(self) - 1), len(self))
+        if len(usable) <= limit:
+            return list(usable)
+        chosen = {index for index in self._best(2 * limit // 3) if index in usable}
+        latest = (index for index in reversed(usable) if index not in chosen)
         return sorted([*chosen, *islice(latest, limit - len(chosen))])
 
     def evidence(self, indices: list[int], extent: Space) -> Evidence:
@@ -93,15 +106,13 @@ class Record:
             has_failed=tiers == Tier.FAILED,
         )
 
-    def _best_first(self, wanted: int) -> Iterator[int]:
-        if len(self.front) > 1:
-            along = np.array(self.front)[self._losses.array[self.front, 0].argsort(kind="stable")]
-            yield from along[
-                np.linspace(0, len(along) - 1, min(wanted, len(along)), dtype=int)
-            ].tolist()
-        else:
-            yield from self.front
-            yield from (index for _, index in self._ranking)
+    def _best(self, count: int) -> list[int]:
+        """The top of the ranking, or an even spread along the Pareto front."""
+        if self.n_objectives == 1 or not self.front:
+            return [index for _, index in self._ranking[:count]]
+        along = np.array(self.front)[self._losses.array[self.front, 0].argsort(kind="stable")]
+        spread: list[int] = along[np.linspace(0, len(along) - 1, count, dtype=int)].tolist()
+        return spread
 
     def _update_front(self, index: int) -> None:
         if self.n_objectives == 1:

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell._types import Floats, Indices
-from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.guide import Guide, Kernels, fit_kernels
+from pso_ask_tell.guide.forecast import Forecast
+from pso_ask_tell.guide.guide import PESSIMISM, Guide
 from pso_ask_tell.guide.threads import one_blas_thread
 from pso_ask_tell.optimizer import design
 from pso_ask_tell.optimizer.outcome import Outcome, Tier
@@ -26,12 +26,13 @@ from pso_ask_tell.swarm.dynamics import Dynamics
 from pso_ask_tell.swarm.mutations import GaussianKick
 
 # These bound the cost of an ask, however long the search and however wide the space.
-_MAX_EVIDENCE = 100
+_MAX_EVIDENCE = 80
 _MAX_PENDING = 64
 _MAX_REFUSALS = 2_000
 _SCATTER_ROUNDS = 64
 _MAX_MOVES, _MIN_MOVES, _MAX_MOVED_NUMBERS = 384, 64, 50_000
 
+_PATIENCE = 6  # trials without a gain, after which every other ask looks further afield
 _ESCAPE = GaussianKick(rate=2)
 
 
@@ -48,12 +49,12 @@ class Search:
         self.region = region
         self.record = Record(n_objectives)
         self.particles = Particles(region.extent, self.settings, self.record)
-        self._features = Features(region.extent)
-        affordable = _MAX_MOVED_NUMBERS // max(len(self._features.owners), 1)
+        self._guide = Guide(region.extent)
+        affordable = _MAX_MOVED_NUMBERS // max(len(region.extent) + self._guide.one_hot.width, 1)
         self._n_moves = min(max(affordable, _MIN_MOVES), _MAX_MOVES)
         self._next_fit = 0
         self._fit_on: list[int] = []
-        self._kernels: Kernels | None = None
+        """The trials to refit the guide on at the next ask; empty if its fit is up to date."""
 
     def change_region(self, region: Region) -> None:
         """Propose within `region` from now on. If its extent is wider, replay the record."""
@@ -116,7 +117,7 @@ class Search:
         # Only the choice of trials is made here: a replay then pays for no fit but the last.
         if self.settings.guide and (told := len(self.record)) >= self._next_fit:
             self._next_fit = told + min(1 + told // 8, 25)
-            self._fit_on, self._kernels = self.record.most_telling(_MAX_EVIDENCE), None
+            self._fit_on = self.record.most_telling(_MAX_EVIDENCE)
         return particle
 
     def is_new(self, row: Floats) -> bool:
@@ -134,9 +135,9 @@ class Search:
             start = design.starting_point(ticket, region.extent, settings)
             yield Move(region.rows(start[None], rng)[0])
         elif settings.guide:
-            if (guide := self._guide()).has_opinion:
-                yield from self._guided(guide, settings.dynamics, region, rng)
-                yield from self._guided(guide, self._escaping(), region, rng)
+            if (forecast := self._forecast(ticket)).has_opinion:
+                yield from self._guided(forecast, settings.dynamics, region, rng)
+                yield from self._guided(forecast, self._escaping(), region, rng)
         elif self.record.standings[self.record.best].tier is not Tier.FAILED:
             who = np.array([ticket % placed])
             yield from self._unguided(who, settings.dynamics, region, rng)
@@ -149,13 +150,13 @@ class Search:
         yield from map(Move, region.all_rows())
 
     def _guided(
-        self, guide: Guide, dynamics: Dynamics, region: Region, rng: Generator
+        self, forecast: Forecast, dynamics: Dynamics, region: Region, rng: Generator
     ) -> Iterator[Move]:
         who = np.arange(self._n_moves) * len(self.particles) // self._n_moves
         if len(self.particles) > self._n_moves:
             who = rng.integers(len(self.particles), size=self._n_moves)
         rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
-        for pick in np.argsort(-guide.score(region.extent.to_unit(rows), rng)):
+        for pick in np.argsort(-forecast.score(region.extent.to_unit(rows), rng)):
             yield Move(rows[pick].copy(), int(who[pick]))
 
     def _unguided(
@@ -168,12 +169,17 @@ class Search:
         """For when every ordinary move would repeat a known point."""
         return self.settings.dynamics.replace(mutation=_ESCAPE)
 
-    def _guide(self) -> Guide:
+    def _forecast(self, ticket: int) -> Forecast:
         record, extent = self.record, self.region.extent
-        if self._kernels is None:
-            self._kernels = fit_kernels(self._features, record.evidence(self._fit_on, extent))
+        if self._fit_on:
+            self._guide.fit(record.evidence(self._fit_on, extent))
+            self._fit_on = []
         evidence = record.evidence(record.most_telling(_MAX_EVIDENCE), extent)
-        return Guide(self._features, evidence, self._kernels, self._pending_units())
+        is_crowded = len(self.pending) > self.settings.n_particles
+        is_restless = (record.since_improvement >= _PATIENCE or is_crowded) and ticket % 2 == 1
+        return self._guide.forecast(
+            evidence, self._pending_units(), 0 if is_restless else PESSIMISM
+        )
 
     def _pending_units(self) -> Floats:
         return self._units(list(islice(reversed(self.pending.values()), _MAX_PENDING)))

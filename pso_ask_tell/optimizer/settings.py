@@ -9,11 +9,14 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell import _checks
+from pso_ask_tell.swarm.boundaries import Clip
 from pso_ask_tell.swarm.dynamics import Dynamics, checked_dynamics
 from pso_ask_tell.swarm.mutations import GaussianKick
 from pso_ask_tell.swarm.rules import SymmetricRule
 
-GUIDED_DYNAMICS = Dynamics(rule=SymmetricRule(w=0.15, c1=1, c2=1), mutation=GaussianKick(rate=1.5))
+GUIDED_DYNAMICS = Dynamics(
+    rule=SymmetricRule(w=0.15, c1=1, c2=1), mutation=GaussianKick(rate=1.5), boundary=Clip()
+)
 MAX_PARTICLES = 1_000
 
 

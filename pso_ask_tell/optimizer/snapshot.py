@@ -92,6 +92,8 @@ class Snapshot:
             **saved | {"dynamics": dynamics or _load_dynamics(saved["dynamics"])}
         )
         extent, space = (codec.load_space(state[key], given) for key in ("extent", "space"))
+        if not space or extent.covering(space) != extent:
+            raise ValueError("its space is empty or outside its extent")
         directions = Directions(state["directions"])
         next_number = _checks.integer("next_number", state["next_number"], 0)
         is_choice = extent.is_categorical

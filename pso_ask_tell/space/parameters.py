@@ -58,7 +58,13 @@ class _Number(_Base):
             if max(abs(low), abs(high)) / step > MAX_INT:
                 raise ValueError(f"step ({step}) is too fine for floats of this size. Drop it.")
             first, last, stride = (Decimal(repr(number)) for number in (low, high, step))
-            high = type(low)(first + (last - first) // stride * stride)
+            # The slack keeps a top value such as 2/3, which no decimal holds, on the grid.
+            count = (
+                int((last - first) / stride + Decimal("1e-9"))
+                if isinstance(low, float)
+                else (last - first) // stride
+            )
+            high = min(high, type(low)(first + count * stride))
         for name, value in {"low": low, "high": high, "step": step, "log": bool(self.log)}.items():
             object.__setattr__(self, name, value)
 

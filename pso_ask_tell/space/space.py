@@ -1,5 +1,6 @@
 """A named set of parameters, converted between dicts, rows and the unit cube."""
 
+import math
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
@@ -30,6 +31,8 @@ class Space(Mapping[str, Parameter]):
         self.is_categorical = np.array([_is_unordered(p) for p in self.values()], bool)
         self.is_free = self.low < self.high
         self._log, self._grid = np.flatnonzero(log), np.flatnonzero(self.step)
+        self._decimal = np.flatnonzero(self._decimal_scale)
+        self.high = self.snap(self.high.copy())
         self._start = self._scaled(self.low - self.step / 2)
         width = self._scaled(self.high + self.step / 2) - self._start
         self._width = np.where(width > 0, width, 1.0)
@@ -69,8 +72,11 @@ class Space(Mapping[str, Parameter]):
 
     def codes(self, row: Floats) -> dict[str, float]:
         """The active entries of a row, by name."""
-        pairs = zip(self.columns, row.tolist(), strict=True)
-        return {name: code for name, code in pairs if code == code}  # only NaN differs from itself
+        codes = row.tolist()
+        pairs = zip(self.columns, codes, strict=True)
+        if not math.isnan(sum(codes)):
+            return dict(pairs)
+        return {name: code for name, code in pairs if not math.isnan(code)}
 
     def decode(self, row: Floats) -> dict[str, Any]:
         params: dict[str, Any] = self.codes(row)
@@ -95,9 +101,11 @@ class Space(Mapping[str, Parameter]):
     def snap(self, rows: Floats) -> Floats:
         """Move `rows` to the nearest allowed values, in place."""
         if self._grid.size:
-            low, step, scale = (a[self._grid] for a in (self.low, self.step, self._decimal_scale))
-            values = low + np.rint((rows[..., self._grid] - low) / step) * step
-            rows[..., self._grid] = np.rint(values * scale) / scale  # 0.3, not 0.30000000000000004
+            low, step = self.low[self._grid], self.step[self._grid]
+            rows[..., self._grid] = low + np.rint((rows[..., self._grid] - low) / step) * step
+        if self._decimal.size:  # 0.3, not 0.30000000000000004
+            scale = self._decimal_scale[self._decimal]
+            rows[..., self._decimal] = np.rint(rows[..., self._decimal] * scale) / scale
         np.maximum(rows, self.low, out=rows)
         return np.minimum(rows, self.high, out=rows)
 
@@ -128,9 +136,22 @@ def _is_unordered(parameter: Parameter) -> bool:
 
 
 def _axis(parameter: Parameter) -> tuple[float, float, float, bool, float]:
-    """Low, high, step, log, and the power of ten that makes every grid value whole."""
+    """Low, high, step, log and decimal scale."""
     if isinstance(parameter, Categorical):
-        return 0, len(parameter.choices) - 1, 1, False, 1
-    low, step = parameter.low, parameter.step or 0
-    places = max(-int(Decimal(repr(x)).as_tuple().exponent) for x in (low, step, 0)) if step else 0
-    return low, parameter.high, step, parameter.log, 10.0 ** min(places, 308)
+        return 0, len(parameter.choices) - 1, 1, False, 0
+    return (
+        parameter.low,
+        parameter.high,
+        parameter.step or 0,
+        parameter.log,
+        _decimal_scale(parameter),
+    )
+
+
+def _decimal_scale(number: Float | Int) -> float:
+    """The power of ten that makes a grid of short decimals whole; 0 for any other parameter."""
+    if isinstance(number, Int) or number.step is None:
+        return 0
+    places = max(-int(Decimal(repr(x)).as_tuple().exponent) for x in (number.low, number.step))
+    is_short = 0 < places < 20 and max(abs(number.low), abs(number.high)) * 10**places < 1e14
+    return 10.0**places if is_short else 0

@@ -19,7 +19,7 @@ from sklearn.model_selection._validation import (
 Fit = dict[str, Any]
 """The scores, times and error of one candidate on one fold, as scikit-learn reports them."""
 
-_ALL_FAILED = re.compile(r"\nAll the (\d+) fits failed.*?following error:\n(.*)", re.DOTALL)
+ALL_FAILED = re.compile(r"\nAll the (\d+) fits failed.*?following error:\n(.*)", re.DOTALL)
 
 
 class Evaluation:
@@ -37,7 +37,7 @@ class Evaluation:
         try:
             self._results = self._evaluate_candidates(batch, cv=self._folds, **options)
         except ValueError as error:
-            failure = _ALL_FAILED.match(str(error))
+            failure = ALL_FAILED.match(str(error))
             if failure is None or self._search.error_score == "raise":
                 raise
             self._has_unreported_failures = True

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, _fit_context, clone, is_classifier
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, _fit_context, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring, get_scorer_names
 from sklearn.model_selection import check_cv, cross_val_score
@@ -14,6 +14,7 @@ from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt, St
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pso_ask_tell._types import Mask
+from pso_ask_tell.adapters.sklearn.evaluation import ALL_FAILED
 from pso_ask_tell.adapters.sklearn.seeding import SameFolds, seed_of
 from pso_ask_tell.optimizer.outcome import Outcome
 from pso_ask_tell.optimizer.search import Search
@@ -92,16 +93,22 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # t
         scorer = check_scoring(self.estimator, self.scoring)
 
         search = Search(Subsets(X.shape[1], self._cap(X.shape[1])), 1, settings)
-        masks, scores = [], []
+        masks, scores, failure = list[Mask](), list[float](), None
         while len(masks) < self.n_iter and not search.is_exhausted:
             move = search.propose(len(masks))
-            mask = move.row.astype(bool)
-            by_fold = cross_val_score(
-                clone(self.estimator), X[:, mask], y, cv=folds, scoring=scorer, n_jobs=self.n_jobs
-            )
-            search.land(len(masks), move, Outcome((-float(by_fold.mean()),)))
-            masks.append(mask)
-            scores.append(by_fold.mean())
+            masks.append(move.row.astype(bool))
+            try:
+                by_fold = cross_val_score(
+                    self.estimator, X[:, masks[-1]], y, cv=folds, scoring=scorer, n_jobs=self.n_jobs
+                )
+            except ValueError as error:
+                if not ALL_FAILED.match(str(error)):
+                    raise
+                by_fold, failure = math.nan, error
+            scores.append(float(np.mean(by_fold)))
+            search.land(len(masks) - 1, move, Outcome((-scores[-1],)))
+        if not search.record.front:
+            raise failure or ValueError("No subset got a finite score. Check scoring and cv.")
 
         self.scores_ = np.array(scores)
         best = np.lexsort((np.sum(masks, axis=1), -self.scores_))[0]

@@ -1,0 +1,3 @@
+from pso_ask_tell import SymmetricPSOSampler
+
+__all__ = ["SymmetricPSOSampler"]

@@ -1,0 +1,68 @@
+"""Scores possible moves by what the models expect them to bring."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import log_ndtr
+
+from pso_ask_tell._types import Floats, Mask
+from pso_ask_tell.guide.acquisition import (
+    log_expected_improvement,
+    log_hypervolume_gain,
+    log_novelty,
+)
+from pso_ask_tell.guide.features import Features
+from pso_ask_tell.guide.surrogate import Surrogate
+
+_HOPE = 1.0  # standard deviations of optimism about each of several objectives
+
+
+class Forecast:
+    """One ask's view of the evidence, with the `pending` points taken as good as known."""
+
+    def __init__(
+        self,
+        features: Features,
+        objectives: list[Surrogate],
+        margin: Surrogate | None,
+        is_feasible: Mask,
+        pending: Floats,
+    ) -> None:
+        self._features, self._is_feasible = features, is_feasible
+        self._objectives, self._margin = objectives, margin
+        points = features(pending)
+        self._known = [
+            np.concatenate([m.warp.targets[is_feasible], m.assume(points)]) for m in objectives
+        ]
+        if margin is not None:
+            margin.assume(points)
+
+    @property
+    def has_opinion(self) -> bool:
+        """False while every trial has failed or tied."""
+        return bool(self._margin or (self._objectives and self._is_feasible.any()))
+
+    def score(self, units: Floats, rng: Generator) -> Floats:
+        points = self._features(units)
+        if self._margin is None:
+            return self._promise(points, rng)
+        mean, spread = self._margin.predict(points)
+        margins = self._margin.warp.targets
+        if not self._is_feasible.any():
+            return log_expected_improvement(mean, spread, margins.min())
+        edge = (margins[self._is_feasible].max() + margins[~self._is_feasible].min()) / 2
+        scores: Floats = self._promise(points, rng) + log_ndtr((edge - mean) / spread)
+        return scores
+
+    def _promise(self, points: Floats, rng: Generator) -> Floats:
+        if not self._objectives:
+            return np.zeros(len(points))
+        if len(self._objectives) == 1:
+            mean, spread = self._objectives[0].predict(points)
+            gain = log_expected_improvement(mean, spread, self._known[0].min())
+            return gain + log_novelty(spread, self._objectives[0].kernel.noise)
+        hopes, known = [], []
+        for model, targets in zip(self._objectives, self._known, strict=True):
+            mean, spread = model.predict(points)
+            hopes.append(model.warp.excess(mean - _HOPE * spread))
+            known.append(model.warp.excess(targets))
+        return log_hypervolume_gain(np.column_stack(hopes), np.column_stack(known), rng)

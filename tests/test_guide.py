@@ -1,0 +1,55 @@
+"""The guide's maths, against independent implementations."""
+
+import numpy as np
+import pytest
+from scipy import integrate, optimize, stats
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern, WhiteKernel
+
+from pso_ask_tell import Categorical, Float
+from pso_ask_tell.guide.acquisition import log_expected_improvement
+from pso_ask_tell.guide.features import Features
+from pso_ask_tell.guide.kernel import Kernel
+from pso_ask_tell.space.one_hot import OneHot
+from pso_ask_tell.space.space import Space
+
+SPACE = Space({"a": Float(0, 1), "b": Categorical(range(3)), "c": Float(0, 1), "d": Float(0, 1)})
+UNITS = np.random.default_rng(0).random((25, 4))
+FEATURES = Features(SPACE, OneHot(SPACE), UNITS)
+POINTS = FEATURES(UNITS)
+TARGETS = np.sin(6 * POINTS[:, 0]) + POINTS[:, -1]
+PRIOR = Kernel.prior(FEATURES, cluster_width=1)
+
+
+def surprise(logs):
+    return Kernel(FEATURES, logs).surprise(POINTS, TARGETS, PRIOR.detail(POINTS, POINTS))
+
+
+def test_the_likelihood_matches_scikit_learns():
+    *lengths, trend, detail, noise = np.exp(PRIOR.logs)
+    kernel = (
+        trend**2 * Matern(np.array(lengths)[FEATURES.owners], nu=2.5)
+        + detail**2 * Matern(PRIOR.detail_length, nu=1.5)
+        + WhiteKernel(noise**2)
+    )
+    theirs = GaussianProcessRegressor(kernel, optimizer=None).fit(POINTS, TARGETS)
+    assert -surprise(PRIOR.logs)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
+        theirs.log_marginal_likelihood(), abs=1e-3
+    )
+
+
+def test_the_gradient_matches_finite_differences():
+    numeric = optimize.approx_fprime(PRIOR.logs, lambda logs: surprise(logs)[0], 1e-6)
+    assert surprise(PRIOR.logs)[1] == pytest.approx(numeric, abs=1e-3)
+
+
+def test_fitting_finds_the_parameter_that_matters():
+    a, _, c, d = PRIOR.fitted(POINTS, TARGETS).logs[:4]
+    assert a + 1 < min(c, d)
+
+
+@pytest.mark.parametrize("mean", [-2, 0, 1, 6])
+def test_expected_improvement_matches_its_integral(mean):
+    expected, _ = integrate.quad(lambda y: -y * stats.norm.pdf(y, mean, 1.5), -30, 0)
+    ours = log_expected_improvement(np.array([mean]), np.array([1.5]), 0)
+    assert np.exp(ours) / np.sqrt(2 * np.pi) == pytest.approx(expected, rel=1e-5)

@@ -1,0 +1,122 @@
+import itertools
+import re
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from operator import itemgetter
+
+import pytest
+
+from pso_ask_tell import Float, Optimizer, minimize
+from pso_ask_tell.optimizer.particles import Particles
+
+SPACE = {"x": Float(0, 1)}
+identity = itemgetter("x")
+
+
+def raising_at(call, error):
+    calls = itertools.count(1)
+
+    def objective(params):
+        if next(calls) == call:
+            raise error
+        return params["x"]
+
+    return objective
+
+
+def test_each_limit_ends_the_search():
+    assert minimize(identity, SPACE, 7).n_trials == 7
+    assert minimize(identity, SPACE, timeout=0).n_trials == 1
+    assert minimize(lambda p: 1, SPACE, patience=5).n_trials == 6
+    assert (
+        minimize(identity, SPACE, 99, callbacks=[lambda _, trial: trial.number == 3]).n_trials == 4
+    )
+
+
+def test_the_progress_bar_shows_only_when_asked(capsys):
+    minimize(identity, SPACE, 3)
+    assert capsys.readouterr().err == ""
+    minimize(lambda p: 0.25, SPACE, 3, progress=True)
+    assert re.search(r"3/3.*best=0.25", capsys.readouterr().err)
+
+
+def test_a_slow_trial_holds_up_no_other():
+    others_done, calls = threading.Event(), itertools.count()
+
+    def objective(params):
+        if next(calls) == 0:
+            assert others_done.wait(60)
+        return params["x"]
+
+    def release(optimizer, trial):
+        if optimizer.n_trials == 19:
+            others_done.set()
+
+    with ThreadPoolExecutor(2) as pool:
+        optimizer = minimize(objective, SPACE, 20, executor=pool, n_workers=2, callbacks=[release])
+    assert optimizer.trials[-1].number in (0, 1)
+
+
+def test_worker_processes():
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        optimizer = minimize(identity, SPACE, 20, executor=pool, n_workers=2)
+    assert [trial.value for trial in optimizer.trials] == [t.params["x"] for t in optimizer.trials]
+    assert optimizer.n_trials == 20
+
+
+def test_ctrl_c_loses_nothing_and_the_checkpoint_resumes_exactly(tmp_path):
+    options = {"n_trials": 25, "seed": 0, "checkpoint": tmp_path / "search.json"}
+    with pytest.warns(UserWarning, match="Interrupted after 14"):
+        assert minimize(raising_at(15, KeyboardInterrupt), SPACE, **options).n_trials == 14
+    resumed = minimize(raising_at(12, AssertionError("ran a finished trial")), SPACE, **options)
+    assert resumed.trials == minimize(identity, SPACE, 25, seed=0).trials
+
+
+def test_ctrl_c_in_the_middle_of_a_tell_loses_nothing(monkeypatch):
+    land, interrupt = Particles.land, raising_at(5, KeyboardInterrupt)
+    monkeypatch.setattr(
+        Particles, "land", lambda *arguments: (interrupt({"x": 0}), land(*arguments))[1]
+    )
+    with pytest.warns(UserWarning, match="Interrupted after 5"):
+        optimizer = minimize(identity, SPACE, 20, seed=0)
+    assert minimize(identity, optimizer, 20).trials == minimize(identity, SPACE, 20, seed=0).trials
+
+
+def test_the_checkpoint_is_written_while_the_search_runs(tmp_path):
+    path, saved = tmp_path / "search.json", []
+    minimize(
+        identity,
+        SPACE,
+        1,
+        checkpoint=path,
+        callbacks=[lambda *_: saved.append(Optimizer.load(path).n_trials)],
+    )
+    assert saved == [1]
+
+
+def test_an_error_carries_the_finished_trials_unless_it_is_caught():
+    with pytest.raises(MemoryError) as caught:
+        minimize(raising_at(4, MemoryError()), SPACE, 9)
+    assert caught.value.optimizer.n_trials == 3
+    with pytest.warns(UserWarning, match="Trial 3 failed"):
+        trials = minimize(raising_at(4, MemoryError()), SPACE, 9, catch=MemoryError).trials
+    assert [trial.number for trial in trials if trial.state == "failed"] == [3]
+
+
+def test_bad_arguments_fail_before_any_trial(tmp_path):
+    minimize(identity, SPACE, 2, checkpoint=tmp_path / "old.json")
+    for space, options, message in [
+        (SPACE, {"n_trials": None}, "never end"),
+        (SPACE, {"n_workers": 2}, "together"),
+        (SPACE, {"checkpoint": tmp_path / "no" / "search.json"}, "create the folder"),
+        (
+            SPACE,
+            {"checkpoint": tmp_path / "old.json", "direction": "maximize"},
+            "another direction",
+        ),
+        ({"x": Float(0, 2)}, {"checkpoint": tmp_path / "old.json"}, "another space"),
+        (Optimizer(SPACE), {"seed": 1}, "existing Optimizer"),
+    ]:
+        with pytest.raises((OSError, TypeError, ValueError), match=message):
+            minimize(pytest.fail, space, **{"n_trials": 5} | options)
