@@ -1,4 +1,4 @@
-"""Every published figure comes from one of these modules: `python -m benchmarks --help`."""
+"""Every published figure comes from one of these modules: `python -m benchmarks`."""
 
 import os
 

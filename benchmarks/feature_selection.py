@@ -83,7 +83,8 @@ def main(whos=("pso",)):
             finals = [np.median(side[task][:, -1]) for side in (ours, theirs)]
             speedup = measure.describe({task: ours[task]}, theirs)
             print(
-                f"pso vs {peer}, {task}: {speedup}; log loss {finals[0]:.4f} against {finals[1]:.4f}"
+                f"pso vs {peer}, {task}: {speedup}; "
+                f"log loss {finals[0]:.4f} against {finals[1]:.4f}"
             )
 
 

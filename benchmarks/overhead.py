@@ -57,7 +57,8 @@ def optuna_samplers():
             min(per_trial(kind(seed=s), history) for s in range(3)) for kind in kinds
         )
         print(
-            f"trial {size}: {ours:.2f} ms, TPE {tpe:.2f} ({ours / tpe:.2f} of it), random {floor:.2f}"
+            f"trial {size}: {ours:.2f} ms, TPE {tpe:.2f} "
+            f"({ours / tpe:.2f} of it), random {floor:.2f}"
         )
 
 
@@ -66,23 +67,28 @@ def swarm_generations():
         for _ in range(generations):
             swarm.tell(sphere(swarm.ask()))
 
-    for particles, dimensions, generations in [(30, 30, 300), (1000, 100, 50), (10_000, 1000, 3)]:
-        edge = np.full(dimensions, 5.0)
-        ours = theirs = np.inf
-        for _ in range(9 if particles < 10_000 else 2):
-            swarm, peer = (
-                pso.Swarm(-edge, edge, particles),
-                pyswarms_optimizer(particles, -edge, edge),
-            )
-            ours = min(ours, seconds(fly, swarm, generations))
-            theirs = min(theirs, seconds(peer.optimize, sphere, generations, verbose=False))
+    same_rule = pso.Dynamics(rule=pso.InertiaRule(), boundary=pso.Clip())
+    for particles, dimensions, generations in [(30, 30, 300), (1000, 100, 30), (10_000, 1000, 3)]:
+        box = np.full(dimensions, -5.0), np.full(dimensions, 5.0)
+        rounds = [
+            [
+                seconds(
+                    pyswarms_optimizer(particles, *box).optimize, sphere, generations, verbose=False
+                ),
+                seconds(fly, pso.Swarm(*box, particles, dynamics=same_rule), generations),
+                seconds(fly, pso.Swarm(*box, particles), generations),
+            ]
+            for _ in range(9 if particles < 10_000 else 2)
+        ]
+        theirs, same, default = np.min(rounds, axis=0) / generations * 1e3
         tracemalloc.start()
-        fly(pso.Swarm(-edge, edge, particles), generations)
+        fly(pso.Swarm(*box, particles), generations)
         arrays = tracemalloc.get_traced_memory()[1] / (8 * particles * dimensions)
         tracemalloc.stop()
         print(
-            f"{particles} x {dimensions}: {ours / generations * 1e3:.3f} ms, PySwarms "
-            f"{theirs / generations * 1e3:.3f} ({theirs / ours:.1f}x); peak memory {arrays:.1f} arrays"
+            f"{particles} x {dimensions}: PySwarms {theirs:.3f} ms, its rule {same:.3f} "
+            f"({theirs / same:.1f}x), our default {default:.3f} ({theirs / default:.1f}x); "
+            f"peak memory {arrays:.1f} arrays"
         )
 
 
@@ -109,7 +115,8 @@ def plain_optimizer():
     ]:
         theirs = seconds(drive_nevergrad, parametrization, trials, repeats=5) / trials
         print(
-            f"{ours * 1e6:.0f} µs, Nevergrad's PSO on {label} {theirs * 1e6:.0f} ({theirs / ours:.1f}x)"
+            f"{ours * 1e6:.0f} µs, Nevergrad's PSO on {label} "
+            f"{theirs * 1e6:.0f} ({theirs / ours:.1f}x)"
         )
 
 
@@ -171,6 +178,11 @@ PARTS = {
     "scale": scale,
 }
 
-if __name__ == "__main__":
-    for name in sys.argv[1:] or PARTS:
+
+def main(names=PARTS):
+    for name in names:
         PARTS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or PARTS)

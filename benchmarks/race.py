@@ -1,6 +1,6 @@
 """Race optimisers on the tasks in tasks.py and compare the trials that they need.
 
-    python -m benchmarks.race run  WHO[,WHO] SUITE[,SUITE] [SEEDS]   record curves (31 seeds)
+    python -m benchmarks.race run  WHO[,WHO] SUITE[,SUITE] [SEEDS]   record curves
     python -m benchmarks.race show WHO[,WHO] PEER[,PEER] SUITE[,SUITE]
 
 WHO is one of RUNNERS below. A recording replaces the one in curves/.
@@ -18,6 +18,7 @@ from benchmarks import measure
 from benchmarks.tasks import SUITES, Constrained, Noisy, load, random_losses
 
 TRIALS = {"long10": 500, "short": 30}  # every other suite: 100
+SEEDS = {"long10": 7}  # every other suite: 31
 WORKERS = {"parallel8": 8}  # trials pending at once; every other suite: 1
 
 
@@ -141,7 +142,8 @@ def run_task(who, suite, task, seeds):
     return curves_of(task, [RUNNERS[who](*load(task), seed, *settings) for seed in range(seeds)])
 
 
-def record(who, suite, seeds=31):
+def record(who, suite, seeds=None):
+    seeds = seeds or SEEDS.get(suite, 31)
     curves = Parallel(n_jobs=-1)(
         delayed(run_task)(who, suite, task, seeds) for task in SUITES[suite]
     )

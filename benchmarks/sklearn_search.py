@@ -30,32 +30,53 @@ TASKS = {  # estimator, data, scoring, space
         SVC(max_iter=3000),
         datasets.load_digits,
         "accuracy",
-        {"C": ("log", 1e-3, 1e3), "gamma": ("log", 1e-5, 1.0), "kernel": ("cat", ["rbf", "poly", "sigmoid"]),
-         "degree": ("int", 1, 5), "coef0": ("float", -1.0, 2.0)},
+        {
+            "C": ("log", 1e-3, 1e3),
+            "gamma": ("log", 1e-5, 1.0),
+            "kernel": ("cat", ["rbf", "poly", "sigmoid"]),
+            "degree": ("int", 1, 5),
+            "coef0": ("float", -1.0, 2.0),
+        },
     ),
     "lgbm:diabetes": (
         LGBMRegressor(n_estimators=40, subsample_freq=1, n_jobs=1, verbose=-1, random_state=0),
         datasets.load_diabetes,
         "r2",
-        {"learning_rate": ("log", 1e-3, 1.0), "num_leaves": ("int", 2, 32), "min_child_samples": ("int", 2, 80),
-         "subsample": ("float", 0.3, 1.0), "colsample_bytree": ("float", 0.2, 1.0), "reg_lambda": ("log", 1e-4, 1e3),
-         "extra_trees": ("cat", [False, True])},
+        {
+            "learning_rate": ("log", 1e-3, 1.0),
+            "num_leaves": ("int", 2, 32),
+            "min_child_samples": ("int", 2, 80),
+            "subsample": ("float", 0.3, 1.0),
+            "colsample_bytree": ("float", 0.2, 1.0),
+            "reg_lambda": ("log", 1e-4, 1e3),
+            "extra_trees": ("cat", [False, True]),
+        },
     ),
     "mlp:breast_cancer": (
         MLPClassifier(max_iter=12, random_state=0),
         datasets.load_breast_cancer,
         "neg_log_loss",
-        {"alpha": ("log", 1e-6, 10.0), "learning_rate_init": ("log", 1e-4, 0.5), "hidden_layer_sizes": ("int", 4, 64),
-         "beta_1": ("float", 0.3, 0.99), "activation": ("cat", ["relu", "tanh", "logistic"])},
+        {
+            "alpha": ("log", 1e-6, 10.0),
+            "learning_rate_init": ("log", 1e-4, 0.5),
+            "hidden_layer_sizes": ("int", 4, 64),
+            "beta_1": ("float", 0.3, 0.99),
+            "activation": ("cat", ["relu", "tanh", "logistic"]),
+        },
     ),
     "tree:digits": (
         DecisionTreeClassifier(random_state=0),
         datasets.load_digits,
         "neg_log_loss",
-        {"max_depth": ("int", 1, 20), "min_samples_leaf": ("int", 1, 60), "max_features": ("float", 0.05, 1.0),
-         "ccp_alpha": ("log", 1e-5, 0.3), "criterion": ("cat", ["gini", "entropy"])},
+        {
+            "max_depth": ("int", 1, 20),
+            "min_samples_leaf": ("int", 1, 60),
+            "max_features": ("float", 0.05, 1.0),
+            "ccp_alpha": ("log", 1e-5, 0.3),
+            "criterion": ("cat", ["gini", "entropy"]),
+        },
     ),
-}  # fmt: skip
+}
 
 
 def converted(space, **makers):

@@ -36,9 +36,8 @@ distributions = {
 }
 random = RandomizedSearchCV(SVC(), distributions, n_iter=TRIALS, cv=3, random_state=0).fit(X, y)
 
+swarm_held_out = SVC(**best.params).fit(X, y).score(X_test, y_test)
+random_held_out = random.score(X_test, y_test)
 print(f"Best settings after {TRIALS} trials: {best.params}")
-held_out = SVC(**best.params).fit(X, y).score(X_test, y_test)
-print(f"swarm:         CV accuracy {best.value:.4f}, held out {held_out:.4f}")
-print(
-    f"random search: CV accuracy {random.best_score_:.4f}, held out {random.score(X_test, y_test):.4f}"
-)
+print(f"swarm:         CV accuracy {best.value:.4f}, held out {swarm_held_out:.4f}")
+print(f"random search: CV accuracy {random.best_score_:.4f}, held out {random_held_out:.4f}")

@@ -29,6 +29,7 @@ def test_each_limit_ends_the_search():
     assert minimize(identity, SPACE, 7).n_trials == 7
     assert minimize(identity, SPACE, timeout=0).n_trials == 1
     assert minimize(lambda p: 1, SPACE, patience=5).n_trials == 6
+    assert minimize(lambda p: float("nan"), SPACE, patience=5).n_trials == 5
     assert (
         minimize(identity, SPACE, 99, callbacks=[lambda _, trial: trial.number == 3]).n_trials == 4
     )

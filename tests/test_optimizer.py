@@ -104,7 +104,7 @@ def test_many_pending_points_are_spread_out(told):
         optimizer.tell(candidate, bowl(candidate.params))
     batch = optimizer.ask_batch(30)
     distances = pdist([list(candidate.params.values()) for candidate in batch])
-    assert distances.min() > 0.001
+    assert distances.min() > 0.003
     assert np.median(distances) > 0.1
     optimizer.tell_batch(batch[::-1], [bowl(candidate.params) for candidate in batch[::-1]])
     assert (optimizer.n_trials, optimizer.pending) == (told + 30, [])

@@ -158,7 +158,9 @@ def test_pruned_trials_count(pruner):
     study = optimized(objective, 60, pruner=pruner, study_name="brackets depend on the name")
     assert len(study.get_trials(states=[TrialState.PRUNED])) > 10
     assert study.best_value < 5e-4
-    assert statistics.median(trial.intermediate_values[0] - 1 for trial in study.trials[30:]) < 0.2  # by chance, 0.33
+    assert (
+        statistics.median(trial.intermediate_values[0] - 1 for trial in study.trials[30:]) < 0.2
+    )  # by chance, 0.33
 
 
 def outside_disc(trial):

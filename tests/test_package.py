@@ -20,7 +20,8 @@ LEAVES_NO_TRACE = """
 import logging, pickle, random, sys
 import numpy as np
 def state():
-    return pickle.dumps((random.getstate(), np.random.get_state(), logging.root.handlers, logging.root.level))
+    logs = logging.root.handlers, logging.root.level
+    return pickle.dumps((random.getstate(), np.random.get_state(), logs))
 before = state()
 from pso_ask_tell import *
 minimize(lambda p: p["x"], {"x": Float(0, 1), "b": Bool()}, 15)

@@ -126,6 +126,12 @@ def test_a_failed_write_leaves_the_previous_file_whole(path, monkeypatch):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_saving_keeps_a_private_file_private(path):
+    path.chmod(0o600)
+    Optimizer(SPACE).save(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 SAVING_FOREVER = """
 import sys
 from pso_ask_tell import Optimizer

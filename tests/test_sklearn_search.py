@@ -110,10 +110,14 @@ def test_a_smaller_finite_space_is_fitted_once():
 
 def test_a_pipeline_with_branches_and_our_own_conditions():
     space = [
-        {"scale": [StandardScaler(), None], "model": [SVC()], "model__kernel": Categorical(["rbf", "linear"]),
-         "model__gamma": Float(0.01, 1, when={"model__kernel": "rbf"})},
+        {
+            "scale": [StandardScaler(), None],
+            "model": [SVC()],
+            "model__kernel": Categorical(["rbf", "linear"]),
+            "model__gamma": Float(0.01, 1, when={"model__kernel": "rbf"}),
+        },
         {"model": [DecisionTreeClassifier(random_state=0)], "model__max_depth": [None, 1, 2, 3]},
-    ]  # fmt: skip
+    ]
     search = searched(space, Pipeline([("scale", None), ("model", SVC())]), n_iter=20)
     for params in search.cv_results_["params"]:
         assert ("model__gamma" in params) == (params.get("model__kernel") == "rbf")

@@ -17,8 +17,7 @@ def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Float
     z = np.clip((best - mean) / spread, -1e4, 20)
     # φ(z) + zΦ(z), with φ factored out so that hopeless moves still differ.
     rest = np.log1p(z * math.sqrt(math.pi / 2) * erfcx(-z / math.sqrt(2)))
-    scores: Floats = np.log(spread) - z * z / 2 + rest
-    return scores
+    return np.log(spread) - z * z / 2 + rest
 
 
 def log_novelty(spread: Floats, noise: float) -> Floats:
@@ -33,7 +32,8 @@ def log_hypervolume_gain(hopes: Floats, known: Floats, rng: Generator) -> Floats
     The volume is estimated along random rays from a reference point,
     which costs the same for any number of objectives.
     """
-    is_dominated = ((known[:, None] >= known).all(2) & (known[:, None] > known).any(2)).any(1)
+    gaps = known[:, None] - known
+    is_dominated = ((gaps.min(axis=2) >= 0) & (gaps.max(axis=2) > 0)).any(axis=1)
     front = known[~is_dominated]
     ideal, width = front.min(axis=0), np.ptp(front, axis=0)
     width = np.where(width > 0, width, np.ptp(known, axis=0) / 2 + 1e-12)
@@ -42,8 +42,7 @@ def log_hypervolume_gain(hopes: Floats, known: Floats, rng: Generator) -> Floats
 
     def reach(losses: Floats) -> Floats:
         room = 1 + _BEYOND_FRONT - (losses - ideal) / width
-        lengths: Floats = (room.T[:, :, None] / rays[:, None]).min(axis=0)
-        return lengths
+        return (room.T[:, :, None] / rays[:, None]).min(axis=0)
 
     new, old = reach(hopes), reach(front).max(axis=0)
     gain = (np.maximum(new, old) ** len(rays) - old ** len(rays)).mean(axis=1)

@@ -19,7 +19,7 @@ class Features:
         self._one_hot = one_hot
         self._numbers = np.flatnonzero(space.is_free > space.is_categorical)
         is_inactive = np.isnan(known)
-        self._marked = self._numbers[is_inactive.any(axis=0)[self._numbers]]
+        self._marked = self._numbers[is_inactive[:, self._numbers].any(axis=0)]
         columns = np.concatenate([self._numbers, one_hot.owners, self._marked])
         self.owners = space.is_free.cumsum()[columns] - 1
         """Which free parameter each feature is of. Those of one parameter share a length scale."""

@@ -50,8 +50,7 @@ class Forecast:
         if not self._is_feasible.any():
             return log_expected_improvement(mean, spread, margins.min())
         edge = (margins[self._is_feasible].max() + margins[~self._is_feasible].min()) / 2
-        scores: Floats = self._promise(points, rng) + log_ndtr((edge - mean) / spread)
-        return scores
+        return self._promise(points, rng) + log_ndtr((edge - mean) / spread)
 
     def _promise(self, points: Floats, rng: Generator) -> Floats:
         if not self._objectives:

@@ -71,7 +71,7 @@ class Kernel:
 
         def cost(scores: Floats) -> tuple[float, Floats]:
             value, gradient = at(scores).surprise(points, residuals, detail)
-            return value + scores @ scores / 2, _correlated(gradient) + scores
+            return value + float(scores @ scores) / 2, _correlated(gradient) + scores
 
         start = np.zeros_like(self.logs)
         bounds = [(-4, 4)] * len(start)
@@ -140,5 +140,4 @@ def _distances(a: Floats, b: Floats, factor: float) -> Floats:
 def _whitener(covariance: Floats, noise: float) -> Floats:
     covariance.flat[:: len(covariance) + 1] += noise + _JITTER * covariance[0, 0]
     factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
-    inverse: Floats = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-    return inverse
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]

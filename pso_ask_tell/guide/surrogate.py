@@ -7,6 +7,7 @@ from pso_ask_tell.guide.kernel import Kernel
 from pso_ask_tell.guide.warping import Warp
 
 _WALL_PESSIMISM = 0.5  # people centre their ranges on what they expect
+_SMALL_BATCH = 8
 
 
 class Surrogate:
@@ -34,6 +35,8 @@ class Surrogate:
         if not len(pending):
             return np.empty(0)
         believed, _ = self.predict(pending)
+        # A large batch must not all ride on one forecast, so its points are believed worse.
+        believed += min(max(len(pending) / _SMALL_BATCH - 1, 0), 1)
         self._points = np.vstack([self._points, pending])
         self._residuals = np.concatenate([self._residuals, believed - self._prior_mean(pending)])
         self._whitener = self.kernel.whitener(self._points)

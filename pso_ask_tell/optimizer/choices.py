@@ -37,5 +37,4 @@ class Choices:
         first = np.arange(len(logits))[:, None] * one_hot.width + one_hot.starts
         below, above = totals[first], totals[first + one_hot.sizes]
         drawn = totals.searchsorted(below + rng.random(first.shape) * (above - below), "right") - 1
-        units: Floats = ((drawn - first).clip(0, one_hot.sizes - 1) + 0.5) / one_hot.sizes
-        return units
+        return ((drawn - first).clip(0, one_hot.sizes - 1) + 0.5) / one_hot.sizes

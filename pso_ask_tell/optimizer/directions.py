@@ -48,7 +48,7 @@ def _numbers(name: str, given: Any) -> tuple[float, ...]:
     for number in numbers:
         # `__float__` admits the scalars of NumPy, PyTorch and JAX, and keeps text out.
         is_refused = isinstance(number, bool | np.bool_ | np.flexible | np.complexfloating)
-        if is_refused or not hasattr(number, "__float__") or getattr(number, "ndim", 0):
+        if is_refused or not hasattr(number, "__float__") or getattr(number, "ndim", 0) > 0:
             raise TypeError(
                 f"{name} must be a number or a list of numbers, not {given!r}. "
                 "Report a failed trial as float('nan')."

@@ -170,7 +170,7 @@ class Optimizer:
 
     @property
     def trials_since_improvement(self) -> int:
-        """Results told since the best trial or the Pareto front last changed; 0 if there is none."""
+        """Results told since the best trial or the Pareto front last changed."""
         return self._search.record.since_improvement
 
     @property
@@ -240,7 +240,18 @@ class Optimizer:
         return optimizer
 
     def __getstate__(self) -> Snapshot:
-        return Snapshot.of(self._search, self._id, self._next_number, self.directions, self._queue)
+        search = self._search
+        return Snapshot(
+            id=self._id,
+            next_number=self._next_number,
+            directions=self.directions,
+            settings=search.settings,
+            extent=dict(search.region.extent),
+            space=self.space,
+            entries=list(search.record.entries),
+            pending=dict(search.pending),
+            queue=list(self._queue),
+        )
 
     def __setstate__(self, snapshot: Snapshot) -> None:
         self._id, self._next_number = snapshot.id, snapshot.next_number

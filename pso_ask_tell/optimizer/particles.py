@@ -42,7 +42,7 @@ class Particles:
         """One possible next position for each entry of `who`. Changes nothing."""
         flock = self.flock
         positions, own_bests = flock.positions[who], flock.best_positions[who]
-        # With many moves to choose from, half may as well set out from where their particle did best.
+        # With many moves to choose from, half may as well set out from their particle's best.
         positions[1::2] = own_bests[1::2]
         leaders = self._leaders(who, rng)
         if self._one_hot.width:
@@ -59,9 +59,8 @@ class Particles:
         unit = self._extent.to_unit(move.row)
         is_off = np.isnan(unit)
         if record.best == index:
-            flock.grain = Grain(
-                max(1, np.count_nonzero(self._extent.is_free > is_off)), self._extent.cell
-            )
+            n_active = int(np.count_nonzero(self._extent.is_free & ~is_off))
+            flock.grain = Grain(max(1, n_active), self._extent.cell)
         self._update_waiting(index, unit, is_off)
         np.copyto(unit, self._waiting, where=is_off)
 

@@ -51,7 +51,7 @@ class Record:
 
     @property
     def since_improvement(self) -> int:
-        return len(self) - 1 - self.front[-1] if self.front else 0
+        return len(self) - 1 - self.front[-1] if self.front else len(self)
 
     def append(self, entry: Entry) -> int:
         index, standing = len(self.entries), entry.outcome.standing
@@ -111,8 +111,7 @@ class Record:
         if self.n_objectives == 1 or not self.front:
             return [index for _, index in self._ranking[:count]]
         along = np.array(self.front)[self._losses.array[self.front, 0].argsort(kind="stable")]
-        spread: list[int] = along[np.linspace(0, len(along) - 1, count, dtype=int)].tolist()
-        return spread
+        return along[np.linspace(0, len(along) - 1, count, dtype=int)].tolist()
 
     def _update_front(self, index: int) -> None:
         if self.n_objectives == 1:

@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell._types import Floats
 from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.guide import PESSIMISM, Guide
 from pso_ask_tell.guide.threads import one_blas_thread
@@ -135,39 +135,37 @@ class Search:
             start = design.starting_point(ticket, region.extent, settings)
             yield Move(region.rows(start[None], rng)[0])
         elif settings.guide:
-            if (forecast := self._forecast(ticket)).has_opinion:
-                yield from self._guided(forecast, settings.dynamics, region, rng)
-                yield from self._guided(forecast, self._escaping(), region, rng)
+            yield from self._guided(ticket, region, rng)
         elif self.record.standings[self.record.best].tier is not Tier.FAILED:
-            who = np.array([ticket % placed])
-            yield from self._unguided(who, settings.dynamics, region, rng)
-            yield from self._unguided(who.repeat(_MIN_MOVES), self._escaping(), region, rng)
+            yield from self._unguided(ticket % placed, region, rng)
         recent = [entry.move for entry in self.record.entries[-_MAX_EVIDENCE:]]
         known = np.vstack([self._units(recent), self._pending_units()])
         for _ in range(_SCATTER_ROUNDS):
             yield from map(Move, region.rows(design.scattered(known, rng), rng))
-            known = known[:0]  # any later round is for a nearly used-up space: spread is moot
+            known = known[:0]  # later rounds only look for any point that is left
         yield from map(Move, region.all_rows())
 
-    def _guided(
-        self, forecast: Forecast, dynamics: Dynamics, region: Region, rng: Generator
-    ) -> Iterator[Move]:
-        who = np.arange(self._n_moves) * len(self.particles) // self._n_moves
-        if len(self.particles) > self._n_moves:
-            who = rng.integers(len(self.particles), size=self._n_moves)
-        rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
-        for pick in np.argsort(-forecast.score(region.extent.to_unit(rows), rng)):
-            yield Move(rows[pick].copy(), int(who[pick]))
+    def _guided(self, ticket: int, region: Region, rng: Generator) -> Iterator[Move]:
+        forecast = self._forecast(ticket)
+        if not forecast.has_opinion:
+            return
+        who = rng.integers(len(self.particles), size=self._n_moves)
+        for dynamics in self._attempts():
+            rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
+            for pick in np.argsort(-forecast.score(region.extent.to_unit(rows), rng)):
+                yield Move(rows[pick].copy(), int(who[pick]))
 
-    def _unguided(
-        self, who: Indices, dynamics: Dynamics, region: Region, rng: Generator
-    ) -> Iterator[Move]:
-        for row in region.rows(self.particles.moves(who, dynamics, rng), rng):
-            yield Move(row.copy(), int(who[0]))
+    def _unguided(self, particle: int, region: Region, rng: Generator) -> Iterator[Move]:
+        for dynamics, count in zip(self._attempts(), (1, _MIN_MOVES), strict=True):
+            for row in region.rows(
+                self.particles.moves(np.full(count, particle), dynamics, rng), rng
+            ):
+                yield Move(row.copy(), particle)
 
-    def _escaping(self) -> Dynamics:
-        """For when every ordinary move would repeat a known point."""
-        return self.settings.dynamics.replace(mutation=_ESCAPE)
+    def _attempts(self) -> Iterator[Dynamics]:
+        """The usual moves, then stronger kicks in case all of those repeat known points."""
+        yield self.settings.dynamics
+        yield self.settings.dynamics.replace(mutation=_ESCAPE)
 
     def _forecast(self, ticket: int) -> Forecast:
         record, extent = self.record, self.region.extent
@@ -175,8 +173,7 @@ class Search:
             self._guide.fit(record.evidence(self._fit_on, extent))
             self._fit_on = []
         evidence = record.evidence(record.most_telling(_MAX_EVIDENCE), extent)
-        is_crowded = len(self.pending) > self.settings.n_particles
-        is_restless = (record.since_improvement >= _PATIENCE or is_crowded) and ticket % 2 == 1
+        is_restless = record.since_improvement >= _PATIENCE and ticket % 2 == 1
         return self._guide.forecast(
             evidence, self._pending_units(), 0 if is_restless else PESSIMISM
         )

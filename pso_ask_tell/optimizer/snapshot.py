@@ -1,6 +1,5 @@
-"""All that an optimizer needs to go on: its settings and its record, from which the rest replays."""
+"""What an optimizer needs to go on: its settings and its record, from which the rest replays."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -29,19 +28,6 @@ class Snapshot:
     entries: list[Entry]
     pending: dict[int, Move]
     queue: list[dict[str, float]]
-
-    @classmethod
-    def of(
-        cls,
-        search: Search,
-        id: str,
-        next_number: int,
-        directions: tuple[str, ...],
-        queue: Iterable[dict[str, float]],
-    ) -> Self:
-        spaces = dict(search.region.extent), dict(search.region.space)
-        record = list(search.record.entries), dict(search.pending), list(queue)
-        return cls(id, next_number, directions, search.settings, *spaces, *record)
 
     def search(self) -> Search:
         region = Region(Space(self.extent), Space(self.space))
@@ -123,15 +109,16 @@ class Snapshot:
         queue = [
             {n: _checks.real(n, codes[n]) for n in space if n in codes} for codes in state["queue"]
         ]
-        record = entries, pending, queue
         return cls(
-            str(state["id"]),
-            next_number,
-            directions.names,
-            settings,
-            dict(extent),
-            dict(space),
-            *record,
+            id=str(state["id"]),
+            next_number=next_number,
+            directions=directions.names,
+            settings=settings,
+            extent=dict(extent),
+            space=dict(space),
+            entries=entries,
+            pending=pending,
+            queue=queue,
         )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,8 @@ def write(path: str | PathLike[str], state: Any, kind: str = "optimizer") -> Non
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with draft.open("x", encoding="ascii") as file:
+            if target.exists():
+                shutil.copymode(target, draft)  # a private file stays private
             file.write(text)
             file.flush()
             os.fsync(file.fileno())

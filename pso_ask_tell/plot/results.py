@@ -86,7 +86,7 @@ def _complete_values(history: History, objective: int) -> Floats:
 
 
 def _scale(values: Floats) -> str:
-    """Logarithmic for positive values that span over two decades and mostly lie in the lower ones."""
+    """Logarithmic for positive values that span over two decades and are mostly small."""
     known = values[~np.isnan(values)]
     is_skewed = known.size and known.min() > 0 and np.median(known) < known.max() / 10
     return "log" if is_skewed and known.min() < known.max() / 100 else "linear"

@@ -40,8 +40,7 @@ class Box:
         return [Float(low, high, log=self._is_log) for low, high in pairs]
 
     def nearest(self, values: ArrayLike) -> list[float]:
-        nearest: list[float] = np.ravel(values).clip(*self._edges()).tolist()
-        return nearest
+        return np.ravel(values).clip(*self._edges()).tolist()
 
     def settable(self, values: Floats) -> Floats:
         """`values`, held a hair inside the true bounds."""
@@ -52,7 +51,7 @@ class Box:
         return values.clip(low + inset[0], high - inset[1])
 
     def make_room(self, values: ArrayLike, reach: float) -> bool:
-        """Widen, where `values` lie past the share `reach` of an open side. Return whether any do."""
+        """Widen where `values` lie past the share `reach` of an open side. Say whether any do."""
         offsets = self._scaled(np.ravel(values)).clip(self._lower, self._upper) - self._centre
         is_open = np.where(offsets < 0, *self._is_open)
         is_tight = is_open & (np.abs(offsets) > reach * self._radius)

@@ -20,5 +20,4 @@ class OneHot:
     def bits(self, units: Floats) -> Floats:
         """An inactive parameter has no bit set."""
         chosen = np.floor(units[..., self.owners] * self._bit_sizes)
-        bits: Floats = (chosen == self._bit_choices).astype(float)
-        return bits
+        return (chosen == self._bit_choices).astype(float)

@@ -193,7 +193,7 @@ def identity(choice: object) -> Hashable:
     if isinstance(choice, np.generic):
         choice = choice.item()
     if choice is None or isinstance(choice, int | float | str | bytes):
-        return type(choice), repr(choice)
+        return type(choice).__qualname__, repr(choice)
     if isinstance(choice, tuple | list):
         return type(choice), *map(identity, choice)
     if isinstance(choice, dict):

@@ -50,8 +50,7 @@ class Ring:
         particles = np.arange(len(losses))
         reach = min(self.reach, len(losses) // 2)
         neighbours = (particles[:, None] + np.arange(-reach, reach + 1)) % len(losses)
-        leaders: Indices = neighbours[particles, losses[neighbours].argmin(axis=1)]
-        return leaders
+        return neighbours[particles, losses[neighbours].argmin(axis=1)]
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,8 @@ class SymmetricPSO(base.Optimizer):
         self._translation = Translation(self.parametrization)
         self._pending: dict[str, Candidate] = {}
         self._violations: list[float] = []
-        self._offered: str | None = None
+        self._is_first_try = True
+        self._offered_uid = ""
         self._next_growth = 0
 
     @cached_property
@@ -54,10 +55,10 @@ class SymmetricPSO(base.Optimizer):
         return core
 
     def ask(self) -> Parameter:
-        self._offered = None
+        self._is_first_try, self._offered_uid = True, ""
         child = super().ask()
-        if self._offered in self._pending and self._offered != child.uid:  # it broke a constraint
-            self.core.abandon(self._pending.pop(self._offered))
+        if self._offered_uid not in ("", child.uid):  # Nevergrad turned our offer down
+            self.core.abandon(self._pending.pop(self._offered_uid))
         return child
 
     def tell(
@@ -76,15 +77,15 @@ class SymmetricPSO(base.Optimizer):
         super().tell(candidate, loss, constraint_violation, penalty_style)
 
     def _internal_ask_candidate(self) -> Parameter:
-        if self._offered is None:
-            self._offered = ""
+        if self._is_first_try:
+            self._is_first_try = False
             has_constraints = self.parametrization._constraint_checkers
             with suppress(LookupError):
                 candidate = self.core.ask(where=self._is_allowed if has_constraints else None)
                 child = self._child(candidate.params)
-                self._offered, self._pending[child.uid] = child.uid, candidate
+                self._offered_uid, self._pending[child.uid] = child.uid, candidate
                 return child
-        # No move meets the cheap constraints, so Nevergrad's own search for such a point takes over.
+        # No move meets the cheap constraints, so Nevergrad's own solver takes over.
         return self.parametrization.sample()
 
     def _internal_tell_candidate(self, candidate: Parameter, loss: float) -> None:
@@ -97,9 +98,9 @@ class SymmetricPSO(base.Optimizer):
         losses = [math.nan if value >= _FAILURE else float(value) for value in candidate.losses]
         core.tell(told, losses, constraints=self._violations + ([] if is_allowed else [1.0]))
         # Growing replays the record, so the chances to grow thin out as the record lengthens.
-        if core.trials_since_improvement == 0 and core.n_trials >= self._next_growth:
-            if self._make_room(candidate, _COMFORTABLE_REACH):
-                self._next_growth = core.n_trials + core.n_trials // 10
+        may_grow = core.trials_since_improvement == 0 and core.n_trials >= self._next_growth
+        if may_grow and self._make_room(candidate, _COMFORTABLE_REACH):
+            self._next_growth = core.n_trials + core.n_trials // 10
 
     def _num_objectives_set_callback(self) -> None:
         if self.num_objectives > 1:  # known only now, at the first tell

@@ -69,7 +69,7 @@ class SymmetricPSOSampler(BaseSampler):
             fixed |= mirror.enqueued(trial) | codes_of(trial, {})
             plan = mirror.plan(study, trial, search_space, fixed)
             self._plans[study.study_name, trial.number] = plan
-        # What the plan leaves inactive reaches `sample_independent`, if the trial wants it after all.
+        # What the plan leaves inactive reaches `sample_independent`, if the trial wants it.
         return {n: d.to_external_repr(plan[n][1]) for n, d in search_space.items() if n in plan}
 
     def sample_independent(
@@ -115,7 +115,9 @@ class SymmetricPSOSampler(BaseSampler):
 
 def mirror_of(study: Study) -> Mirror:
     """A private copy of the swarm that a study holds, whichever sampler ran it."""
-    is_ours = isinstance(study.sampler, SymmetricPSOSampler)
-    mirror = Mirror(study, study.sampler.settings if is_ours else Settings.checked(seed=0))
+    sampler = study.sampler
+    if not isinstance(sampler, SymmetricPSOSampler):
+        sampler = SymmetricPSOSampler(seed=0)
+    mirror = Mirror(study, sampler.settings)
     mirror.sync(private.all_trials(study))
     return mirror

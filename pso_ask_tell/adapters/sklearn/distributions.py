@@ -44,7 +44,7 @@ class Grids:
         return {name: params[ours] for name, ours in names.items() if ours in params}
 
     def point(self, settings: Mapping[str, Any], given: Iterable[str]) -> dict[str, Any] | None:
-        """The point with these settings in a grid that has all the `given` names, if there is one."""
+        """The point with these settings, if a grid with all the `given` names holds it."""
         space = Space(self.space)
         for branch, grid in enumerate(self._grids):
             if set(given) <= grid.keys():

@@ -19,7 +19,7 @@ from pso_ask_tell.swarm.dynamics import Dynamics
 _COUNT = Interval(Integral, 1, None, closed="left")
 
 
-class PSOSearchCV(BaseSearchCV):  # type: ignore[misc]
+class PSOSearchCV(BaseSearchCV):
     """A guided particle swarm in place of `RandomizedSearchCV`, with its arguments and attributes.
 
     Args:
@@ -109,7 +109,7 @@ class PSOSearchCV(BaseSearchCV):  # type: ignore[misc]
         """Run the search, as `RandomizedSearchCV.fit` does."""
         # `_run_search` never sees the data, but must know whether a checkpoint is of the same.
         self._data_identity = fingerprint_data(X, y, params, self.cv) if self.checkpoint else {}
-        vars(self).pop("optimizer_", None)  # the search is pickled into every parallel fit
+        self.__dict__.pop("optimizer_", None)  # the search is pickled into every parallel fit
         super().fit(X, y, **params)
         return self
 

@@ -25,7 +25,7 @@ from pso_ask_tell.swarm.dynamics import Dynamics
 _COUNT = Interval(Integral, 1, None, closed="left")
 
 
-class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
+class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     """Keep the features on which `estimator` scores best in cross-validation.
 
     Args:
@@ -80,7 +80,7 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # t
         self.dynamics = dynamics
         self.n_particles = n_particles
 
-    @_fit_context(prefer_skip_nested_validation=False)  # type: ignore[untyped-decorator]
+    @_fit_context(prefer_skip_nested_validation=False)
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Search for the best subset. `groups` go to the splitter."""
         allow_nan = get_tags(self).input_tags.allow_nan
@@ -122,8 +122,7 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # t
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
-        mask: Mask = self.support_
-        return mask
+        return self.support_
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
