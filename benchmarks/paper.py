@@ -24,7 +24,7 @@ def rastrigin(x):
 
 def flights(function, generations, runs, watch=lambda swarm: swarm.best_value, **parts):
     """What `watch` sees after each generation of each run. The paper clips to the box."""
-    dynamics, seen = pso.Dynamics(boundary=pso.Clip(), **parts), []
+    dynamics, seen = pso.Dynamics(boundary=pso.Clip()).replace(**parts), []
     for seed in range(runs):
         swarm = pso.Swarm(-EDGE, EDGE, 30, dynamics=dynamics, seed=seed)
         for _ in range(generations):
@@ -95,9 +95,8 @@ def table_3(bars, spreads):
     ]:
         parts = {"rule": rule, "inertia": inertia}
         finals = [flights(f, 200, 20, **parts)[:, -1].mean() for f in (sphere, rastrigin)]
-        print(
-            f"  {label}: sphere {finals[0]:.1f} [{papers[0]}], Rastrigin {finals[1]:.0f} [{papers[1]}]"
-        )
+        pairs = (f"{ours:.1f} [{theirs}]" for ours, theirs in zip(finals, papers, strict=True))
+        print("  {}: sphere {}, Rastrigin {}".format(label, *pairs))
         bars.bar(np.arange(2) + offset, finals, 0.4, color=colour, label=label)
         bars.scatter(
             np.arange(2) + offset,
@@ -127,6 +126,8 @@ def table_4():
             f"  {type(rule).__name__}: {finals.mean():.2f} ± {finals.std(ddof=1):.2f} "
             f"[{mean} ± {spread}], {errors:+.1f} standard errors of the difference"
         )
+    finals = flights(rastrigin, 2000, 50, rule=pso.InertiaRule(), boundary=pso.Reflect())[:, -1]
+    print(f"  InertiaRule, reflected at the walls: {finals.mean():.2f} ± {finals.std(ddof=1):.2f}")
 
 
 def main():

@@ -75,10 +75,13 @@ def test_choices_that_optuna_confuses_are_both_tried():
 
 @pytest.mark.parametrize(("low", "high"), [(-1, 3), (0.7, 0.9)])
 def test_a_changed_range_keeps_the_history(low, high):
-    study = optimized(bowl, 14)
-    study.optimize(lambda trial: bowl(trial, low, high), 7)  # fewer than a new swarm has particles
-    assert all(low <= trial.params["x"] <= high for trial in study.trials[14:])
-    assert min(trial.value for trial in study.trials[14:]) < 5e-3
+    def best_after_the_change(seed):
+        study = optimized(bowl, 12, seed=seed)
+        study.optimize(lambda trial: bowl(trial, low, high), 7)  # fewer than a new swarm scouts
+        assert all(low <= trial.params["x"] <= high for trial in study.trials[12:])
+        return min(trial.value for trial in study.trials[12:])
+
+    assert statistics.median(map(best_after_the_change, range(5))) < 2e-3
 
 
 def test_a_range_that_depends_on_another_parameter_is_optimised():
