@@ -12,7 +12,7 @@ from pso_ask_tell._types import Floats
 @runtime_checkable
 class Boundary(Protocol):
     def confine(self, positions: Floats, velocities: Floats, rng: Generator) -> None:
-        """Bring positions from [−1, 2] back into [0, 1], in place."""
+        """Bring positions from [−1, 2] back into [0, 1], in place. Called if any has left."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Clip:
     """Stop at the wall and keep the velocity. Favours the walls."""
 
     def confine(self, positions: Floats, velocities: Floats, rng: Generator) -> None:
-        positions.clip(0, 1, out=positions)
+        positions.clip(0.0, 1.0, out=positions)
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Reflect:
     """Bounce off the wall like a billiard ball, which favours no part of the box."""
 
     def confine(self, positions: Floats, velocities: Floats, rng: Generator) -> None:
-        inside = np.abs(positions)
-        np.minimum(inside, 2 - inside, out=inside)
-        np.negative(velocities, out=velocities, where=inside != positions)
-        positions[:] = inside
+        nearest = positions.clip(0.0, 1.0)
+        velocities *= 1 - 2 * (nearest != positions).view(np.int8)
+        nearest *= 2
+        np.subtract(nearest, positions, out=positions)
 
 
 @dataclass(frozen=True)

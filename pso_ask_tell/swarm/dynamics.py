@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from numpy.random import Generator
 
+from pso_ask_tell.swarm.arrays import is_within
 from pso_ask_tell.swarm.boundaries import Boundary, Reflect
 from pso_ask_tell.swarm.flock import Flight, Flock
 from pso_ask_tell.swarm.inertia import ConstantInertia, Inertia
@@ -48,7 +49,8 @@ class Dynamics:
         self.rule.accelerate(flock, flight, rng)
         self.mutation.kick(velocities, flock.grain, rng)
         self.rule.advance(positions, velocities, self.speed_limit.at(flock.generation), rng)
-        self.boundary.confine(positions, velocities, rng)
+        if not is_within(positions, 0, 1):
+            self.boundary.confine(positions, velocities, rng)
 
     def close_generation(self, flock: Flock, best_loss: float) -> bool:
         """Advance the schedules. Return whether the flock was reset and must scatter again."""

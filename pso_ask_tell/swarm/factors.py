@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from pso_ask_tell import _checks
 from pso_ask_tell._types import Floats
+from pso_ask_tell.swarm.arrays import LARGEST_SHORT, random_shorts
 
 
 class Factors(Protocol):
@@ -23,7 +24,7 @@ class Factors(Protocol):
 
 @dataclass(frozen=True)
 class Uniform:
-    """Factors from U(low, high). `Uniform(-a, a)` is symmetric."""
+    """Factors from U(low, high), in 65,536 even steps. `Uniform(-a, a)` is symmetric."""
 
     low: float = 0.0
     high: float = 1.0
@@ -40,8 +41,8 @@ class Uniform:
         return (self.high - self.low) ** 2 / 12
 
     def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
-        factors = rng.random(shape)
-        factors *= scale * (self.high - self.low)
+        factors = random_shorts(shape, rng).astype(float)
+        factors *= scale * (self.high - self.low) / LARGEST_SHORT
         if self.low:
             factors += scale * self.low
         return factors

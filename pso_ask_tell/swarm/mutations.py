@@ -37,7 +37,8 @@ class GaussianKick:
 
     def kick(self, velocities: Floats, grain: Grain, rng: Generator) -> None:
         count = rng.poisson(min(self.rate / grain.dimensions, 1) * velocities.size)
-        places, sizes = rng.random((2, count))
-        moves, axes = np.divmod((places * velocities.size).astype(np.intp), velocities.shape[1])
-        scales = np.maximum(self.low * (self.high / self.low) ** sizes, grain.cell[axes])
-        velocities[moves, axes] += scales * rng.standard_normal(count)
+        draws = rng.random((2, count))
+        places = (draws[0] * velocities.size).astype(np.intp)
+        scales = self.low * (self.high / self.low) ** draws[1]
+        scales = np.maximum(scales, grain.cell[places % velocities.shape[1]])
+        velocities.put(places, velocities.take(places) + scales * rng.standard_normal(count))

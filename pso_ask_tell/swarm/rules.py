@@ -1,5 +1,6 @@
 """Velocity rules. Most are v ← w·v + c1·r1(p − x) + c2·r2(g − x) with other constants."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -9,6 +10,7 @@ from scipy.special import expit
 
 from pso_ask_tell import _checks, theory
 from pso_ask_tell._types import Floats
+from pso_ask_tell.swarm.arrays import LARGEST_SHORT, is_within, random_shorts
 from pso_ask_tell.swarm.factors import Factors, Normal, Uniform
 from pso_ask_tell.swarm.flock import Flight, Flock
 
@@ -127,18 +129,21 @@ class DifferentialRule(InertiaRule):
 
     def accelerate(self, flock: Flock, flight: Flight, rng: Generator) -> None:
         positions, velocities, own_bests, leaders = flight
-        count, dimensions = positions.shape
+        count, bests = len(positions), flock.best_positions
         draws = rng.random((3, count))
-        step, other = flock.best_positions.take(
-            (draws[:2] * len(flock.best_losses)).astype(np.intp), axis=0
-        )
-        step -= other
+        pair = bests.take((draws[:2] * len(bests)).astype(np.intp), axis=0)
+        step, pull = pair[0], pair[1]
+        step -= pull
         step *= self.c1
-        step += self.c2 * (leaders - own_bests)
+        np.subtract(leaders, own_bests, out=pull)
+        pull *= self.c2
+        step += pull
         step *= self.factors.draw(1, (count, 1), rng)
         # Each particle leaves out between half of its coordinates and none.
-        step *= rng.random((count, dimensions), np.float32) < 0.5 + 0.7 * draws[2, :, None]
-        velocities *= flock.inertia * (positions == own_bests)
+        skipped = ((0.7 * draws[2, :, None] - 0.2) * LARGEST_SHORT).astype(np.int32)
+        step *= random_shorts(step.shape, rng) >= skipped
+        velocities *= positions == own_bests
+        velocities *= flock.inertia
         velocities += step
         positions[:] = own_bests
 
@@ -166,6 +171,8 @@ class BinaryRule(InertiaRule):
 
 
 def _clamp(velocities: Floats, limit: float) -> Floats:
-    # Unlike clip, fmin and fmax also remove NaN, which keeps positions finite under any rule.
-    np.fmin(velocities, limit, out=velocities)
-    return np.fmax(velocities, -limit, out=velocities)
+    if not is_within(velocities, -limit, limit):
+        velocities.clip(-limit, limit, out=velocities)
+        if math.isnan(velocities.item(velocities.argmax())):  # positions stay finite under any rule
+            np.nan_to_num(velocities, copy=False)
+    return velocities

@@ -13,7 +13,7 @@ from pso_ask_tell.swarm.mutations import GaussianKick
 from pso_ask_tell.swarm.neighbourhoods import Elite
 from pso_ask_tell.swarm.rules import BinaryRule, DifferentialRule
 
-_BLOCK = 12_000  # numbers moved at a time, so that a step's temporaries stay in the CPU's cache
+_BLOCK = 40_000  # numbers moved at a time, so that a step's temporaries stay in the CPU's cache
 
 
 class Swarm:
@@ -62,11 +62,11 @@ class Swarm:
         """Report one value a particle, and move the swarm. NaN and infinities rank last."""
         flock, losses = self._flock, self._checked(values)
         self._is_asked = False
-        improved = (losses < flock.best_losses) & (losses > -np.inf)
-        np.copyto(flock.best_losses, losses, where=improved)
-        np.copyto(flock.best_positions, flock.positions, where=improved[:, None])
+        improved = (losses < flock.best_losses).nonzero()[0]
+        flock.best_losses[improved] = losses[improved]
+        flock.best_positions[improved] = flock.positions.take(improved, axis=0)
         best = flock.best_losses.argmin()
-        best_loss = float(flock.best_losses[best])
+        best_loss = flock.best_losses.item(best)
         if best_loss < self.best_value:
             self.best_value, self._best_position = best_loss, flock.best_positions[best].copy()
 
@@ -144,7 +144,9 @@ class Swarm:
             raise ValueError(
                 f"values must have shape {expected}, one a particle, not {losses.shape}."
             )
-        return losses
+        if losses.item(losses.argmin()) > -math.inf:  # false for NaN too
+            return losses
+        return np.where(np.isfinite(losses), losses, np.inf)
 
 
 def _box(lower: ArrayLike, upper: ArrayLike) -> tuple[Floats, Floats]:
