@@ -6,7 +6,7 @@ from scipy import integrate, optimize, stats
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
-from pso_ask_tell import Categorical, Float
+from pso_ask_tell import Categorical, Float, minimize
 from pso_ask_tell.guide.acquisition import log_expected_improvement
 from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.kernel import Kernel
@@ -53,3 +53,16 @@ def test_expected_improvement_matches_its_integral(mean):
     expected, _ = integrate.quad(lambda y: -y * stats.norm.pdf(y, mean, 1.5), -30, 0)
     ours = log_expected_improvement(np.array([mean]), np.array([1.5]), 0)
     assert np.exp(ours) / np.sqrt(2 * np.pi) == pytest.approx(expected, rel=1e-5)
+
+
+def test_tight_clusters_far_apart_leave_the_model_finite():
+    units = np.repeat(UNITS[:5], 15, axis=0) + 1e-9 * np.random.default_rng(0).random((75, 4))
+    assert np.isfinite(PRIOR.zoomed(1e-8).whitener(FEATURES(units))).all()
+
+
+def test_close_ups_polish_a_smooth_optimum():
+    def bowl(params):
+        return sum((value - 0.3) ** 2 for value in params.values())
+
+    space = dict.fromkeys("abcde", Float(-5, 5))
+    assert minimize(bowl, space, n_trials=300, seed=0).best.value < 1e-9

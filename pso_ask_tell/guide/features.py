@@ -17,6 +17,7 @@ class Features:
 
     def __init__(self, space: Space, one_hot: OneHot, known: Floats) -> None:
         self._one_hot = one_hot
+        self.choice_columns = one_hot.columns
         self._numbers = np.flatnonzero(space.is_free > space.is_categorical)
         is_inactive = np.isnan(known)
         self._marked = self._numbers[is_inactive[:, self._numbers].any(axis=0)]

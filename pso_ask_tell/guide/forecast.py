@@ -10,6 +10,7 @@ from pso_ask_tell.guide.acquisition import (
     log_hypervolume_gain,
     log_novelty,
 )
+from pso_ask_tell.guide.evidence import MARGIN
 from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.surrogate import Surrogate
 
@@ -20,21 +21,18 @@ class Forecast:
     """One ask's view of the evidence, with the `pending` points taken as good as known."""
 
     def __init__(
-        self,
-        features: Features,
-        objectives: list[Surrogate],
-        margin: Surrogate | None,
-        is_feasible: Mask,
-        pending: Floats,
+        self, features: Features, models: dict[int, Surrogate], is_feasible: Mask, pending: Floats
     ) -> None:
         self._features, self._is_feasible = features, is_feasible
-        self._objectives, self._margin = objectives, margin
+        self._objectives = [model for key, model in models.items() if key != MARGIN]
+        self._margin = models.get(MARGIN)
         points = features(pending)
         self._known = [
-            np.concatenate([m.warp.targets[is_feasible], m.assume(points)]) for m in objectives
+            np.concatenate([model.warp.targets[is_feasible], model.assume(points)])
+            for model in self._objectives
         ]
-        if margin is not None:
-            margin.assume(points)
+        if self._margin is not None:
+            self._margin.assume(points)
 
     @property
     def has_opinion(self) -> bool:

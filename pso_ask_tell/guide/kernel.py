@@ -21,8 +21,9 @@ from pso_ask_tell.guide.features import Features
 _LENGTH, _CHOICE_LENGTH, _DETAIL_LENGTH = 0.55, 1.4, 0.25
 _TREND, _DETAIL, _NOISE = 1.0, 0.35, 0.04
 _CLOSEST_ZOOM = 1e-3
+_CLOSE_UP_STRENGTHS = 1.0, 1e-3, 0.05  # trend, detail and noise
 _FIT_STEPS = 20
-_JITTER = 1e-6
+_JITTERS = 1e-6, 1e-4, 1e-2, 1, 1e3
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Kernel:
         lengths *= math.sqrt(features.dimensions / 4)
         return cls(features, np.log([*lengths, _TREND, _DETAIL, _NOISE]))
 
+    def zoomed(self, factor: float) -> "Kernel":
+        """The trend alone, with its length scales in the same proportions."""
+        lengths = self.logs[:-3] + math.log(factor)
+        return Kernel(self.features, np.concatenate([lengths, np.log(_CLOSE_UP_STRENGTHS)]))
+
     @property
     def detail_length(self) -> float:
         return _DETAIL_LENGTH * math.sqrt(self.features.dimensions / 4)
@@ -53,7 +59,7 @@ class Kernel:
         return math.exp(2 * self.logs[-3]) + math.exp(2 * self.logs[-2])
 
     def between(self, a: Floats, b: Floats) -> Floats:
-        covariance, _ = _matern52(self._stretched(a), self._stretched(b))
+        covariance, _ = _matern52(self.stretched(a), self.stretched(b))
         covariance *= math.exp(2 * self.logs[-3])
         covariance += math.exp(2 * self.logs[-2]) * self.detail(a, b)
         return covariance
@@ -83,7 +89,7 @@ class Kernel:
     def surprise(self, points: Floats, residuals: Floats, detail: Floats) -> tuple[float, Floats]:
         """The negative log marginal likelihood, and its gradient with respect to `logs`."""
         variances = np.exp(2 * self.logs[-3:])
-        stretched = self._stretched(points)
+        stretched = self.stretched(points)
         trend, slope = _matern52(stretched, stretched)
         whitener = _whitener(variances[0] * trend + variances[1] * detail, variances[2])
         inverse = whitener.T @ whitener
@@ -99,7 +105,7 @@ class Kernel:
         value = residuals @ weights / 2 - np.log(whitener.diagonal()).sum()
         return value, np.concatenate([by_length, variances * traces])
 
-    def _stretched(self, points: Floats) -> Floats:
+    def stretched(self, points: Floats) -> Floats:
         return points * np.exp(-self.logs[self.features.owners])
 
     def detail(self, a: Floats, b: Floats) -> Floats:
@@ -131,6 +137,7 @@ def _matern52(a: Floats, b: Floats) -> tuple[Floats, Floats]:
 
 def _distances(a: Floats, b: Floats, factor: float) -> Floats:
     """√(factor · |a − b|²) for every pair, through one matrix product."""
+    a, b = a - b[0], b - b[0]  # the product loses digits far from the origin
     left = np.column_stack([a, np.einsum("ij,ij->i", a, a), np.ones(len(a))])
     right = np.column_stack([-2 * b, np.ones(len(b)), np.einsum("ij,ij->i", b, b)])
     squares: Floats = left @ (factor * right.T)
@@ -138,6 +145,10 @@ def _distances(a: Floats, b: Floats, factor: float) -> Floats:
 
 
 def _whitener(covariance: Floats, noise: float) -> Floats:
-    covariance.flat[:: len(covariance) + 1] += noise + _JITTER * covariance[0, 0]
-    factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
+    for jitter in _JITTERS:  # only extreme length scales round badly enough to need a second
+        jittered = covariance.copy()
+        jittered.flat[:: len(covariance) + 1] += noise + jitter * covariance[0, 0]
+        factor, failed = lapack.dpotrf(jittered.T, lower=True, overwrite_a=True)
+        if not failed:
+            break
     return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]

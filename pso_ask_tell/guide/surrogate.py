@@ -1,8 +1,11 @@
 """A Gaussian process over one warped quantity: a loss, or the constraints' margin."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.guide.evidence import MARGIN, Evidence
 from pso_ask_tell.guide.kernel import Kernel
 from pso_ask_tell.guide.warping import Warp
 
@@ -44,3 +47,16 @@ class Surrogate:
 
     def _prior_mean(self, points: Floats) -> Floats:
         return self._pessimism + _WALL_PESSIMISM * self.kernel.features.remoteness(points)
+
+
+def surrogates(
+    evidence: Evidence, kernels: Mapping[int, Kernel], pessimism: float
+) -> dict[int, Surrogate]:
+    """A model of each quantity that has a kernel. Only the objectives' are pessimistic."""
+    return {
+        key: Surrogate(
+            kernel, kernel.features(evidence.units), values, 0 if key == MARGIN else pessimism
+        )
+        for key, values in evidence.quantities().items()
+        if (kernel := kernels.get(key))
+    }

@@ -12,9 +12,10 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell.guide.evidence import Evidence
 from pso_ask_tell.guide.forecast import Forecast
-from pso_ask_tell.guide.guide import PESSIMISM, Guide
+from pso_ask_tell.guide.guide import Guide
 from pso_ask_tell.guide.threads import one_blas_thread
 from pso_ask_tell.optimizer import design
 from pso_ask_tell.optimizer.outcome import Outcome, Tier
@@ -32,7 +33,7 @@ _MAX_REFUSALS = 2_000
 _SCATTER_ROUNDS = 64
 _MAX_MOVES, _MIN_MOVES, _MAX_MOVED_NUMBERS = 384, 64, 50_000
 
-_PATIENCE = 6  # trials without a gain, after which every other ask looks further afield
+_FIRST_CLOSE_UP, _PATIENCE = 22, 3  # trials in all, and since the last gain
 _ESCAPE = GaussianKick(rate=2)
 
 
@@ -146,14 +147,30 @@ class Search:
         yield from map(Move, region.all_rows())
 
     def _guided(self, ticket: int, region: Region, rng: Generator) -> Iterator[Move]:
-        forecast = self._forecast(ticket)
-        if not forecast.has_opinion:
-            return
+        evidence, pending = self._fitted_evidence(), self._pending_units()
         who = rng.integers(len(self.particles), size=self._n_moves)
-        for dynamics in self._attempts():
-            rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
+
+        def ranked(rows: Floats, movers: Indices, forecast: Forecast) -> Iterator[Move]:
             for pick in np.argsort(-forecast.score(region.extent.to_unit(rows), rng)):
-                yield Move(rows[pick].copy(), int(who[pick]))
+                yield Move(rows[pick].copy(), int(movers[pick]))
+
+        close_up = self._guide.close_up(evidence, pending) if self._looks_closely(ticket) else None
+        if close_up and close_up.forecast.has_opinion:
+            moves = self.particles.moves(who, self.settings.dynamics, rng)
+            rows = region.rows(close_up.drawn_in(moves), rng)
+            is_near = close_up.reaches(region.extent.to_unit(rows))
+            yield from ranked(rows[is_near], who[is_near], close_up.forecast)
+        forecast = self._guide.forecast(evidence, pending)
+        if forecast.has_opinion:
+            for dynamics in self._attempts():
+                rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
+                yield from ranked(rows, who, forecast)
+
+    def _looks_closely(self, ticket: int) -> bool:
+        """Once gains have dried up, two asks in three refine the best point."""
+        record = self.record
+        is_stalled = len(record) >= _FIRST_CLOSE_UP and record.since_improvement >= _PATIENCE
+        return is_stalled and ticket % 3 > 0
 
     def _unguided(self, particle: int, region: Region, rng: Generator) -> Iterator[Move]:
         for dynamics, count in zip(self._attempts(), (1, _MIN_MOVES), strict=True):
@@ -167,16 +184,13 @@ class Search:
         yield self.settings.dynamics
         yield self.settings.dynamics.replace(mutation=_ESCAPE)
 
-    def _forecast(self, ticket: int) -> Forecast:
+    def _fitted_evidence(self) -> Evidence:
+        """What the guide should see now, once its fit is up to date."""
         record, extent = self.record, self.region.extent
         if self._fit_on:
             self._guide.fit(record.evidence(self._fit_on, extent))
             self._fit_on = []
-        evidence = record.evidence(record.most_telling(_MAX_EVIDENCE), extent)
-        is_restless = record.since_improvement >= _PATIENCE and ticket % 2 == 1
-        return self._guide.forecast(
-            evidence, self._pending_units(), 0 if is_restless else PESSIMISM
-        )
+        return record.evidence(record.most_telling(_MAX_EVIDENCE), extent)
 
     def _pending_units(self) -> Floats:
         return self._units(list(islice(reversed(self.pending.values()), _MAX_PENDING)))
