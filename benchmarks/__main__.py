@@ -17,6 +17,7 @@ from benchmarks import (
 TUNED_ON = ["live", "tab", "bbob5", "mixint10", "long10", "parallel8", "conditional"]
 OTHER_GOALS = ["pareto_tab", "pareto_math", "constrained"]
 HELD_OUT = ["new_live", "new_tab", "short", "sparse20", "sparse50", "noisy", "boolean"]
+HELD_OUT += ["fresh_live", "fresh_tab", "fresh_bbob5", "fresh_mixint10"]
 VARIANTS = ["ours-ng", "no-guide", "random-moves", "u01-factors"]
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from benchmarks.tasks import SUITES, Constrained, Noisy, load, random_losses
 
 TRIALS = {"long10": 500, "short": 30}  # every other suite: 100
 SEEDS = {"long10": 7}  # every other suite: 31
+FIRST_FRESH_SEED = 70_000  # the fresh_ suites use seeds that no default was chosen on
 WORKERS = {"parallel8": 8}  # trials pending at once; every other suite: 1
 
 
@@ -139,7 +140,9 @@ def curves_of(task, runs):
 def run_task(who, suite, task, seeds):
     warnings.simplefilter("ignore")
     settings = TRIALS.get(suite, 100), WORKERS.get(suite, 1), count_objectives(task)
-    return curves_of(task, [RUNNERS[who](*load(task), seed, *settings) for seed in range(seeds)])
+    first = FIRST_FRESH_SEED if suite.startswith("fresh_") else 0
+    runs = [RUNNERS[who](*load(task), first + seed, *settings) for seed in range(seeds)]
+    return curves_of(task, runs)
 
 
 def record(who, suite, seeds=None):
