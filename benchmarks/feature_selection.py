@@ -19,7 +19,7 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks import measure
 from pso_ask_tell import PSOFeatureSelector
 
-CAP, FOLDS, SEEDS = 10, 3, 5
+CAP, FOLDS, SEEDS = 10, 3, 15
 TASKS = {
     "30 features": lambda: datasets.load_breast_cancer(return_X_y=True),
     "200 features": lambda: datasets.make_classification(
