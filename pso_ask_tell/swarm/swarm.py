@@ -19,6 +19,8 @@ _BLOCK = 40_000  # numbers moved at a time, so that a step's temporaries stay in
 class Swarm:
     """Minimise over a box, one generation at a time.
 
+    By default there are as many particles as dimensions, but no fewer than 16 or more than 24.
+
     >>> swarm = Swarm([-5, -5], [5, 5], seed=0)
     >>> for _ in range(200):
     ...     swarm.tell((swarm.ask() ** 2).sum(axis=1))
@@ -36,7 +38,7 @@ class Swarm:
         self,
         lower: ArrayLike,
         upper: ArrayLike,
-        n_particles: int = 24,
+        n_particles: int | None = None,
         *,
         dynamics: Dynamics | None = None,
         seed: int | None = None,
@@ -46,6 +48,8 @@ class Swarm:
         self._rng = np.random.default_rng(
             None if seed is None else _checks.integer("seed", seed, 0)
         )
+        if n_particles is None:
+            n_particles = min(max(len(self._lower), 16), 24)
         shape = _checks.integer("n_particles", n_particles, 1), len(self._lower)
         self._flock = Flock(self._scatter(shape), self.dynamics.inertia.first(self.dynamics.rule))
         self._best_position: Floats | None = None
