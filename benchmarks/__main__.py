@@ -1,4 +1,4 @@
-"""Rerun every published figure: `python -m benchmarks`. It takes about an hour on two cores.
+"""Rerun every published figure: `python -m benchmarks`. It takes about 70 minutes on two cores.
 
 The peers' curves are kept in curves/, and each module's docstring says how to record them again.
 """
