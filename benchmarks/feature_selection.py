@@ -19,7 +19,8 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks import measure
 from pso_ask_tell import PSOFeatureSelector
 
-CAP, FOLDS, SEEDS = 10, 3, 15
+CAP, FOLDS = 10, 3
+SEEDS = {"genetic": 5}  # it is slow; the others get 15
 TASKS = {
     "30 features": lambda: datasets.load_breast_cancer(return_X_y=True),
     "200 features": lambda: datasets.make_classification(
@@ -75,7 +76,8 @@ def run(who, task, seed):
 def main(whos=("pso",)):
     warnings.simplefilter("ignore")
     for who in whos:
-        measure.store(who, "selection", {t: [run(who, t, s) for s in range(SEEDS)] for t in TASKS})
+        seeds = range(SEEDS.get(who, 15))
+        measure.store(who, "selection", {t: [run(who, t, s) for s in seeds] for t in TASKS})
     ours = measure.stored("pso", "selection") or {}
     for peer in ("sequential", "genetic"):
         theirs = measure.stored(peer, "selection")
