@@ -3,7 +3,7 @@
 import numpy as np
 
 from pso_ask_tell._types import Floats, Mask
-from pso_ask_tell.guide.evidence import MARGIN, Evidence
+from pso_ask_tell.guide.evidence import Evidence
 from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.kernel import Kernel
 from pso_ask_tell.guide.surrogate import surrogates
@@ -20,6 +20,7 @@ class CloseUp:
 
     def __init__(self, best: Floats, kernel: Kernel, evidence: Evidence, pending: Floats) -> None:
         self._best, self._wide_kernel = best, kernel
+        self._best_point = kernel.features(best[None])
         distances = self._distances(evidence.units)
         count = max(round(_TRIALS_PER_PARAMETER * kernel.features.dimensions), _FEWEST_TRIALS)
         nearest = distances.argsort(kind="stable")[:count]
@@ -27,8 +28,8 @@ class CloseUp:
         self._reach = _REACH * radius
 
         near = Evidence._make(column[nearest] for column in evidence)
-        kernels = dict.fromkeys([0, MARGIN], kernel.zoomed(_LENGTH * radius))
-        models = surrogates(near, kernels, _PESSIMISM)
+        zoomed = kernel.zoomed(_LENGTH * radius)
+        models = surrogates(kernel.features, near, lambda *_: zoomed, _PESSIMISM)
         pending = pending[self._distances(pending) <= radius]
         self.forecast = Forecast(kernel.features, models, near.is_feasible, pending)
 
@@ -43,6 +44,5 @@ class CloseUp:
         return self._distances(units) <= self._reach
 
     def _distances(self, units: Floats) -> Floats:
-        features = self._wide_kernel.features
-        offsets = features(units) - features(self._best[None])
+        offsets = self._wide_kernel.features(units) - self._best_point
         return np.linalg.norm(self._wide_kernel.stretched(offsets), axis=1)

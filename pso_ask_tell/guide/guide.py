@@ -8,7 +8,7 @@ from pso_ask_tell.guide.evidence import Evidence
 from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.kernel import Kernel
-from pso_ask_tell.guide.surrogate import surrogates
+from pso_ask_tell.guide.surrogate import Surrogate, surrogates
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
@@ -24,13 +24,12 @@ class Guide:
     def fit(self, evidence: Evidence) -> None:
         """Fit the kernels from their priors, so that the result depends on `evidence` alone."""
         self._fitted = {}
-        models = surrogates(evidence, self._kernels(self._features(evidence), evidence), _PESSIMISM)
+        models = self._models(self._features(evidence), evidence)
         self._fitted = {key: model.refitted_kernel().logs for key, model in models.items()}
 
     def forecast(self, evidence: Evidence, pending: Floats) -> Forecast:
         features = self._features(evidence)
-        models = surrogates(evidence, self._kernels(features, evidence), _PESSIMISM)
-        return Forecast(features, models, evidence.is_feasible, pending)
+        return Forecast(features, self._models(features, evidence), evidence.is_feasible, pending)
 
     def close_up(self, evidence: Evidence, pending: Floats) -> CloseUp | None:
         """A view of the best trial's surroundings, if there is a single best and a fitted model."""
@@ -43,12 +42,11 @@ class Guide:
     def _features(self, evidence: Evidence) -> Features:
         return Features(self._space, self.one_hot, evidence.units)
 
-    def _kernels(self, features: Features, evidence: Evidence) -> dict[int, Kernel]:
-        def kernel(key: int, values: Floats) -> Kernel:
+    def _models(self, features: Features, evidence: Evidence) -> dict[int, Surrogate]:
+        def kernel_for(key: int, values: Floats) -> Kernel:
             if key in self._fitted:
                 return Kernel(features, self._fitted[key])
             best = evidence.units[np.nanargmin(values)]
             return Kernel.prior(features, features.cluster_width(evidence.units, best))
 
-        quantities = evidence.quantities() if self._space.is_free.any() else {}
-        return {key: kernel(key, values) for key, values in quantities.items()}
+        return surrogates(features, evidence, kernel_for, _PESSIMISM)

@@ -1,11 +1,12 @@
 """A Gaussian process over one warped quantity: a loss, or the constraints' margin."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import numpy as np
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.guide.evidence import MARGIN, Evidence
+from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.kernel import Kernel
 from pso_ask_tell.guide.warping import Warp
 
@@ -50,13 +51,16 @@ class Surrogate:
 
 
 def surrogates(
-    evidence: Evidence, kernels: Mapping[int, Kernel], pessimism: float
+    features: Features,
+    evidence: Evidence,
+    kernel_for: Callable[[int, Floats], Kernel],
+    pessimism: float,
 ) -> dict[int, Surrogate]:
-    """A model of each quantity that has a kernel. Only the objectives' are pessimistic."""
+    """A model of each quantity that varies. Only the objectives' are pessimistic."""
+    points = features(evidence.units)
+    if not points.size:
+        return {}
     return {
-        key: Surrogate(
-            kernel, kernel.features(evidence.units), values, 0 if key == MARGIN else pessimism
-        )
+        key: Surrogate(kernel_for(key, values), points, values, 0 if key == MARGIN else pessimism)
         for key, values in evidence.quantities().items()
-        if (kernel := kernels.get(key))
     }

@@ -14,7 +14,6 @@ from numpy.random import Generator
 
 from pso_ask_tell._types import Floats, Indices
 from pso_ask_tell.guide.evidence import Evidence
-from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.guide import Guide
 from pso_ask_tell.guide.threads import one_blas_thread
 from pso_ask_tell.optimizer import design
@@ -149,22 +148,18 @@ class Search:
     def _guided(self, ticket: int, region: Region, rng: Generator) -> Iterator[Move]:
         evidence, pending = self._fitted_evidence(), self._pending_units()
         who = rng.integers(len(self.particles), size=self._n_moves)
-
-        def ranked(rows: Floats, movers: Indices, forecast: Forecast) -> Iterator[Move]:
-            for pick in np.argsort(-forecast.score(region.extent.to_unit(rows), rng)):
-                yield Move(rows[pick].copy(), int(movers[pick]))
-
         close_up = self._guide.close_up(evidence, pending) if self._looks_closely(ticket) else None
         if close_up and close_up.forecast.has_opinion:
             moves = self.particles.moves(who, self.settings.dynamics, rng)
             rows = region.rows(close_up.drawn_in(moves), rng)
-            is_near = close_up.reaches(region.extent.to_unit(rows))
-            yield from ranked(rows[is_near], who[is_near], close_up.forecast)
+            units = region.extent.to_unit(rows)
+            near = close_up.reaches(units)
+            yield from _ranked(rows[near], who[near], close_up.forecast.score(units[near], rng))
         forecast = self._guide.forecast(evidence, pending)
         if forecast.has_opinion:
             for dynamics in self._attempts():
                 rows = region.rows(self.particles.moves(who, dynamics, rng), rng)
-                yield from ranked(rows, who, forecast)
+                yield from _ranked(rows, who, forecast.score(region.extent.to_unit(rows), rng))
 
     def _looks_closely(self, ticket: int) -> bool:
         """Once gains have dried up, two asks in three refine the best point."""
@@ -200,3 +195,8 @@ class Search:
         return extent.to_unit(
             np.array([move.row for move in moves]).reshape(len(moves), len(extent))
         )
+
+
+def _ranked(rows: Floats, who: Indices, scores: Floats) -> Iterator[Move]:
+    for pick in np.argsort(-scores):
+        yield Move(rows[pick].copy(), int(who[pick]))
