@@ -1,23 +1,23 @@
 """A two-dimensional array that grows by rows in amortised constant time."""
 
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import Any
 
-from pso_ask_tell._types import Floats
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 
 class Table:
-    def __init__(self, width: int) -> None:
-        self._buffer = np.full((16, width), np.nan)
+    def __init__(self, width: int, dtype: type = float) -> None:
+        self._buffer: NDArray[Any] = np.empty((16, width), dtype)
         self._length = 0
 
     @property
-    def array(self) -> Floats:
+    def array(self) -> NDArray[Any]:
         return self._buffer[: self._length]
 
     def append(self, row: ArrayLike) -> None:
         if self._length == len(self._buffer):
-            self._buffer = np.vstack([self._buffer, np.full_like(self._buffer, np.nan)])
+            self._buffer = np.vstack([self._buffer, np.empty_like(self._buffer)])
         self._buffer[self._length] = row
         self._length += 1
 

@@ -1,15 +1,19 @@
 """The guide's maths, against independent implementations."""
 
+import threading
+import time
+from multiprocessing import get_context
+
 import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 
-from pso_ask_tell import Categorical, Float, minimize
+from pso_ask_tell import Categorical, Float, Optimizer
 from pso_ask_tell.guide.acquisition import log_expected_improvement
 from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.kernel import Kernel
+from pso_ask_tell.guide.kernel import Hyperparameters, Kernel
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
@@ -21,30 +25,31 @@ TARGETS = np.sin(6 * POINTS[:, 0]) + POINTS[:, -1]
 PRIOR = Kernel.prior(FEATURES, cluster_width=1)
 
 
-def surprise(logs):
-    return Kernel(FEATURES, logs).surprise(POINTS, TARGETS, PRIOR.detail(POINTS, POINTS))
+def log_likelihood(logs):
+    kernel = Kernel(FEATURES, Hyperparameters.of(logs))
+    return kernel.log_likelihood(POINTS, TARGETS, PRIOR.detail(POINTS, POINTS))
 
 
 def test_the_likelihood_matches_scikit_learns():
-    *lengths, trend, detail, noise = np.exp(PRIOR.logs)
+    *lengths, trend, detail, noise = np.exp(PRIOR.logs.vector)
     kernel = (
         trend**2 * Matern(np.array(lengths)[FEATURES.owners], nu=2.5)
         + detail**2 * Matern(PRIOR.detail_length, nu=1.5)
         + WhiteKernel(noise**2)
     )
     theirs = GaussianProcessRegressor(kernel, optimizer=None).fit(POINTS, TARGETS)
-    assert -surprise(PRIOR.logs)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
+    assert log_likelihood(PRIOR.logs.vector)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
         theirs.log_marginal_likelihood(), abs=1e-3
     )
 
 
 def test_the_gradient_matches_finite_differences():
-    numeric = optimize.approx_fprime(PRIOR.logs, lambda logs: surprise(logs)[0], 1e-6)
-    assert surprise(PRIOR.logs)[1] == pytest.approx(numeric, abs=1e-3)
+    numeric = optimize.approx_fprime(PRIOR.logs.vector, lambda logs: log_likelihood(logs)[0], 1e-6)
+    assert log_likelihood(PRIOR.logs.vector)[1] == pytest.approx(numeric, abs=1e-3)
 
 
 def test_fitting_finds_the_parameter_that_matters():
-    a, _, c, d = PRIOR.fitted(POINTS, TARGETS).logs[:4]
+    a, _, c, d = PRIOR.fitted(POINTS, TARGETS).lengths
     assert a + 1 < min(c, d)
 
 
@@ -60,9 +65,20 @@ def test_tight_clusters_far_apart_leave_the_model_finite():
     assert np.isfinite(PRIOR.zoomed(1e-8).whitener(FEATURES(units))).all()
 
 
-def test_close_ups_polish_a_smooth_optimum():
-    def bowl(params):
-        return sum((value - 0.3) ** 2 for value in params.values())
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
+def test_a_child_forked_during_another_threads_ask_can_ask():
+    is_asking = threading.Event()
 
-    space = dict.fromkeys("abcde", Float(-5, 5))
-    assert minimize(bowl, space, n_trials=300, seed=0).best.value < 1e-9
+    def slowly(params):
+        is_asking.set()
+        time.sleep(0.2)
+        return True
+
+    asker = threading.Thread(target=lambda: Optimizer(SPACE).ask(where=slowly))
+    asker.start()
+    is_asking.wait()
+    child = get_context("fork").Process(target=Optimizer(SPACE).ask, daemon=True)
+    child.start()
+    child.join(30)
+    asker.join()
+    assert child.exitcode == 0

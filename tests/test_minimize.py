@@ -75,9 +75,9 @@ def test_ctrl_c_loses_nothing_and_the_checkpoint_resumes_exactly(tmp_path):
 
 
 def test_ctrl_c_in_the_middle_of_a_tell_loses_nothing(monkeypatch):
-    land, interrupt = Particles.land, raising_at(5, KeyboardInterrupt)
+    observe, interrupt = Particles.observe, raising_at(5, KeyboardInterrupt)
     monkeypatch.setattr(
-        Particles, "land", lambda *arguments: (interrupt({"x": 0}), land(*arguments))[1]
+        Particles, "observe", lambda *arguments: (interrupt({"x": 0}), observe(*arguments))[1]
     )
     with pytest.warns(UserWarning, match="Interrupted after 5"):
         optimizer = minimize(identity, SPACE, 20, seed=0)

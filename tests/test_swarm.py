@@ -1,12 +1,14 @@
 import itertools
+import pickle
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pso_ask_tell as pso
 from pso_ask_tell import Dynamics, Swarm
-from pso_ask_tell.swarm.flock import Flight, Flock
+from pso_ask_tell.swarm.flock import Flock, Movers
 
 
 def sphere(x):
@@ -24,8 +26,8 @@ def test_the_worked_example():
     positions = (np.array([[4.0], [-3.0], [6.0]]) + 10) / 20
     flock = Flock(positions, inertia=0.5)
     dynamics = Dynamics(rule=pso.InertiaRule(0.5, 1.5, 1.5, pso.Uniform(0.6, 0.6)))
-    flight = Flight(positions, flock.velocities, flock.best_positions, flock.best_positions[1])
-    dynamics.fly(flock, flight, np.random.default_rng(0))
+    movers = Movers(positions, flock.velocities, flock.best_positions, flock.best_positions[1])
+    dynamics.move(flock, movers, np.random.default_rng(0))
     assert flock.velocities.ravel() * 20 == pytest.approx([-6.3, 0, -8.1])
     assert positions.ravel() * 20 - 10 == pytest.approx([-2.3, -3, -2.1])
 
@@ -212,3 +214,11 @@ def test_misuse_changes_nothing():
 def test_bad_settings_are_explained(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_swarm_pickled_by_the_first_release_goes_on():
+    swarm = pickle.loads((Path(__file__).parent / "fixtures/swarm-format-1.pickle").read_bytes())
+    assert swarm.generation == 5
+    for _ in range(100):
+        swarm.tell((swarm.ask() ** 2).sum(axis=1))
+    assert swarm.best_value < 1e-6

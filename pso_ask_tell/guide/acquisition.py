@@ -7,10 +7,7 @@ from numpy.random import Generator
 from scipy.special import erfcx
 
 from pso_ask_tell._types import Floats
-
-_LEAST_NOISE = 0.03
-_DIRECTIONS = 64
-_BEYOND_FRONT = 1.5  # the hypervolume's reference point lies this many front widths past it
+from pso_ask_tell.constants import TUNED
 
 
 def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Floats:
@@ -22,7 +19,7 @@ def log_expected_improvement(mean: Floats, spread: Floats, best: float) -> Float
 
 def log_novelty(spread: Floats, noise: float) -> Floats:
     """Discounts a point known about as well as a trial could measure it."""
-    ratio = (spread / max(noise, _LEAST_NOISE)) ** 2
+    ratio = (spread / max(noise, TUNED.least_noise)) ** 2
     return np.log(-np.expm1(-0.5 * np.log1p(ratio)))
 
 
@@ -37,11 +34,11 @@ def log_hypervolume_gain(hopes: Floats, known: Floats, rng: Generator) -> Floats
     front = known[~is_dominated]
     ideal, width = front.min(axis=0), np.ptp(front, axis=0)
     width = np.where(width > 0, width, np.ptp(known, axis=0) / 2 + 1e-12)
-    rays = np.abs(rng.standard_normal((front.shape[1], _DIRECTIONS))) + 1e-9
+    rays = np.abs(rng.standard_normal((front.shape[1], TUNED.hypervolume_rays))) + 1e-9
     rays /= np.linalg.norm(rays, axis=0)
 
     def reach(losses: Floats) -> Floats:
-        room = 1 + _BEYOND_FRONT - (losses - ideal) / width
+        room = 1 + TUNED.beyond_front - (losses - ideal) / width
         return (room.T[:, :, None] / rays[:, None]).min(axis=0)
 
     new, old = reach(hopes), reach(front).max(axis=0)

@@ -4,28 +4,34 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import log_ndtr
 
-from pso_ask_tell._types import Floats, Mask
+from pso_ask_tell._types import Floats, Indices, Mask
+from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.acquisition import (
     log_expected_improvement,
     log_hypervolume_gain,
     log_novelty,
 )
-from pso_ask_tell.guide.evidence import MARGIN
 from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.surrogate import Surrogate
-
-_HOPE = 1.0  # standard deviations of optimism about each of several objectives
+from pso_ask_tell.guide.process import GaussianProcess
+from pso_ask_tell.guide.training_set import Quantity
 
 
 class Forecast:
-    """One ask's view of the evidence, with the `pending` points taken as good as known."""
+    """One ask's view of the results, with the `pending` points taken as good as known."""
+
+    attempts = 2
+    """How many draws of moves are worth scoring, should all of the first repeat known points."""
 
     def __init__(
-        self, features: Features, models: dict[int, Surrogate], is_feasible: Mask, pending: Floats
+        self,
+        features: Features,
+        models: dict[Quantity, GaussianProcess],
+        is_feasible: Mask,
+        pending: Floats,
     ) -> None:
         self._features, self._is_feasible = features, is_feasible
-        self._objectives = [model for key, model in models.items() if key != MARGIN]
-        self._margin = models.get(MARGIN)
+        self._objectives = [model for key, model in models.items() if key != "margin"]
+        self._margin = models.get("margin")
         points = features(pending)
         self._known = [
             np.concatenate([model.warp.targets[is_feasible], model.assume(points)])
@@ -39,7 +45,15 @@ class Forecast:
         """False while every trial has failed or tied."""
         return bool(self._margin or (self._objectives and self._is_feasible.any()))
 
-    def score(self, units: Floats, rng: Generator) -> Floats:
+    def steered(self, units: Floats) -> Floats:
+        """The swarm's moves, brought to where this forecast holds."""
+        return units
+
+    def ranking(self, units: Floats, rng: Generator) -> Indices:
+        """The indices of the points worth a trial, from the most promising to the least."""
+        return np.argsort(-self._score(units, rng))
+
+    def _score(self, units: Floats, rng: Generator) -> Floats:
         points = self._features(units)
         if self._margin is None:
             return self._promise(points, rng)
@@ -60,6 +74,6 @@ class Forecast:
         hopes, known = [], []
         for model, targets in zip(self._objectives, self._known, strict=True):
             mean, spread = model.predict(points)
-            hopes.append(model.warp.excess(mean - _HOPE * spread))
+            hopes.append(model.warp.excess(mean - TUNED.optimism * spread))
             known.append(model.warp.excess(targets))
         return log_hypervolume_gain(np.column_stack(hopes), np.column_stack(known), rng)

@@ -8,87 +8,109 @@ direction; it takes up roughness that would otherwise shorten all the lengths of
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Features
 
-# Medians of log-normal priors with unit spread. Lengths are for four parameters and grow with √D.
-_LENGTH, _CHOICE_LENGTH, _DETAIL_LENGTH = 0.55, 1.4, 0.25
-_TREND, _DETAIL, _NOISE = 1.0, 0.35, 0.04
-_CLOSEST_ZOOM = 1e-3
-_CLOSE_UP_STRENGTHS = 1.0, 1e-3, 0.05  # trend, detail and noise
-_FIT_STEPS = 20
 _JITTERS = 1e-6, 1e-4, 1e-2, 1, 1e3
+
+
+class Hyperparameters(NamedTuple):
+    """The logarithms of a kernel's settings."""
+
+    lengths: Floats
+    trend: float
+    detail: float
+    noise: float
+
+    @classmethod
+    def of(cls, vector: Floats) -> Self:
+        *lengths, trend, detail, noise = vector
+        return cls(np.array(lengths), trend, detail, noise)
+
+    @property
+    def vector(self) -> Floats:
+        return np.array([*self.lengths, self.trend, self.detail, self.noise])
 
 
 @dataclass(frozen=True)
 class Kernel:
     features: Features
-    logs: Floats
-    """Logarithms of the length scales, then of trend, detail and noise."""
+    logs: Hyperparameters
 
     @classmethod
     def prior(cls, features: Features, cluster_width: float) -> Self:
         """As the points close in on the best one, the lengths that matter shrink with them."""
-        zoom = min(max(2 * cluster_width, _CLOSEST_ZOOM), 1)
-        lengths = np.where(features.is_categorical, _CHOICE_LENGTH, _LENGTH * zoom)
+        zoom = min(max(2 * cluster_width, TUNED.closest_zoom), 1)
+        lengths = np.where(features.is_categorical, TUNED.choice_length, TUNED.length * zoom)
         lengths *= math.sqrt(features.dimensions / 4)
-        return cls(features, np.log([*lengths, _TREND, _DETAIL, _NOISE]))
+        medians = [*lengths, TUNED.trend, TUNED.detail, TUNED.noise]
+        return cls(features, Hyperparameters.of(np.log(medians)))
 
     def zoomed(self, factor: float) -> "Kernel":
         """The trend alone, with its length scales in the same proportions."""
-        lengths = self.logs[:-3] + math.log(factor)
-        return Kernel(self.features, np.concatenate([lengths, np.log(_CLOSE_UP_STRENGTHS)]))
+        strengths = np.log([TUNED.trend, TUNED.trust_detail, TUNED.trust_noise])
+        return Kernel(
+            self.features, Hyperparameters(self.logs.lengths + math.log(factor), *strengths)
+        )
 
     @property
     def detail_length(self) -> float:
-        return _DETAIL_LENGTH * math.sqrt(self.features.dimensions / 4)
+        return TUNED.detail_length * math.sqrt(self.features.dimensions / 4)
 
     @property
     def noise(self) -> float:
-        return math.exp(self.logs[-1])
+        return math.exp(self.logs.noise)
 
     @property
     def variance(self) -> float:
         """The prior variance of the noiseless function."""
-        return math.exp(2 * self.logs[-3]) + math.exp(2 * self.logs[-2])
+        return math.exp(2 * self.logs.trend) + math.exp(2 * self.logs.detail)
 
     def between(self, a: Floats, b: Floats) -> Floats:
         covariance, _ = _matern52(self.stretched(a), self.stretched(b))
-        covariance *= math.exp(2 * self.logs[-3])
-        covariance += math.exp(2 * self.logs[-2]) * self.detail(a, b)
+        covariance *= math.exp(2 * self.logs.trend)
+        covariance += math.exp(2 * self.logs.detail) * self.detail(a, b)
         return covariance
 
     def whitener(self, points: Floats) -> Floats:
         """The inverse Cholesky factor of the covariance of noisy results at `points`."""
         return _whitener(self.between(points, points), self.noise**2)
 
-    def fitted(self, points: Floats, residuals: Floats) -> "Kernel":
+    def fitted(self, points: Floats, residuals: Floats) -> Hyperparameters:
         """The most probable settings given the data, with this kernel's as the prior's medians."""
-        detail = self.detail(points, points)
+        detail, medians = self.detail(points, points), self.logs.vector
 
         def at(scores: Floats) -> Kernel:
-            return Kernel(self.features, self.logs + _correlated(scores))
+            return Kernel(self.features, Hyperparameters.of(medians + _correlated(scores)))
 
         def cost(scores: Floats) -> tuple[float, Floats]:
-            value, gradient = at(scores).surprise(points, residuals, detail)
-            return value + float(scores @ scores) / 2, _correlated(gradient) + scores
+            value, gradient = at(scores).log_likelihood(points, residuals, detail)
+            return float(scores @ scores) / 2 - value, scores - _correlated(gradient)
 
-        start = np.zeros_like(self.logs)
+        start = np.zeros_like(medians)
         bounds = [(-4, 4)] * len(start)
         found = minimize(
-            cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": _FIT_STEPS}
+            cost,
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options={"maxfun": TUNED.fit_steps},
         )
-        return at(found.x)
+        return at(found.x).logs
 
-    def surprise(self, points: Floats, residuals: Floats, detail: Floats) -> tuple[float, Floats]:
-        """The negative log marginal likelihood, and its gradient with respect to `logs`."""
-        variances = np.exp(2 * self.logs[-3:])
+    def log_likelihood(
+        self, points: Floats, residuals: Floats, detail: Floats
+    ) -> tuple[float, Floats]:
+        """The log marginal likelihood, less a constant, and its gradient in `logs.vector`."""
+        variances = np.exp(2 * np.array([self.logs.trend, self.logs.detail, self.logs.noise]))
         stretched = self.stretched(points)
         trend, slope = _matern52(stretched, stretched)
         whitener = _whitener(variances[0] * trend + variances[1] * detail, variances[2])
@@ -103,10 +125,10 @@ class Kernel:
         by_length = 5 / 3 * variances[0] * np.bincount(self.features.owners, by_feature)
         traces = np.vdot(inverse, trend), np.vdot(inverse, detail), inverse.trace()
         value = residuals @ weights / 2 - np.log(whitener.diagonal()).sum()
-        return value, np.concatenate([by_length, variances * traces])
+        return -value, -np.concatenate([by_length, variances * traces])
 
     def stretched(self, points: Floats) -> Floats:
-        return points * np.exp(-self.logs[self.features.owners])
+        return points * np.exp(-self.logs.lengths[self.features.owners])
 
     def detail(self, a: Floats, b: Floats) -> Floats:
         r = _distances(a, b, 3 / self.detail_length**2)
@@ -118,9 +140,8 @@ class Kernel:
 
 def _correlated(scores: Floats) -> Floats:
     """A symmetric linear map under which the lengths move more freely together than apart."""
-    mixed = scores.copy()
-    mixed[:-3] += scores[:-3].mean()
-    return mixed
+    named = Hyperparameters.of(scores)
+    return named._replace(lengths=named.lengths + named.lengths.mean()).vector
 
 
 def _matern52(a: Floats, b: Floats) -> tuple[Floats, Floats]:

@@ -4,6 +4,8 @@ Its matrices are too small to share out, and threads that wait for a core busy w
 make an ask many times slower.
 """
 
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +13,14 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_LOCK = (
-    threading.RLock()
-)  # the limit is process-wide, and overlapping uses would restore it wrongly
+# The limit is process-wide, and overlapping uses would restore it wrongly.
+_LOCK = threading.RLock()
+
+if sys.platform != "win32":
+    # A child forked in the middle of another thread's ask would inherit the lock and the limit.
+    os.register_at_fork(
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
+    )
 
 
 @contextmanager

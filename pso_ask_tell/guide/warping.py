@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.constants import TUNED
 
 _POWERS = np.array([1, 0.5, 0.01, -0.5, -1, -2])[:, None]  # 0.01 stands in for the logarithm
-_KNEE = 0.4  # the quantile of the losses below which a warp stays nearly linear
 _LARGEST_LOG = 50.0
 
 
@@ -22,7 +22,7 @@ class Warp:
         is_known = ~np.isnan(losses)
         halves = np.sort(losses[is_known]) / 2  # halved, so that differences cannot overflow
         self._floor, gaps = halves[0], halves - halves[0]
-        gaps = gaps[round(_KNEE * (len(gaps) - 1)) :]
+        gaps = gaps[round(TUNED.warp_knee * (len(gaps) - 1)) :]
         self._knee = gaps[gaps > 0][0] if gaps[-1] > 0 else 1.0
 
         with np.errstate(divide="ignore", invalid="ignore"):

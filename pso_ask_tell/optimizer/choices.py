@@ -4,10 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell.constants import TUNED
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.swarm.rules import BinaryRule
-
-_LOYALTY = 0.5  # how strongly a particle that nothing pulls keeps its choices
 
 
 class Choices:
@@ -29,7 +28,7 @@ class Choices:
     ) -> Floats:
         """One choice from each group, by softmax: the many-choice form of the binary sigmoid."""
         one_hot = self._one_hot
-        loyalty = _LOYALTY * np.log(2 * dimensions * (one_hot.sizes - 1))
+        loyalty = TUNED.choice_loyalty * np.log(2 * dimensions * (one_hot.sizes - 1))
         logits = velocities + one_hot.bits(positions) * np.repeat(loyalty, one_hot.sizes)
         # Laid end to end, all groups can be sampled by one search of one cumulative sum.
         weights = np.exp(logits.clip(-10, 10))

@@ -77,10 +77,10 @@ class Optimizer:
         """
         is_queued = fixed is None and bool(self._queue)
         codes = self._queue[0] if is_queued else None if fixed is None else self._codes(fixed)
-        decode = self._search.region.extent.decode
+        decode = self._search.region.full_space.decode
         allows = None if where is None or is_queued else lambda row: where(decode(row))
         number, move = self._next_number, self._search.propose(self._next_number, codes, allows)
-        self._search.launch(number, move)
+        self._search.add_pending(number, move)
         self._next_number += 1
         if is_queued:
             self._queue.popleft()
@@ -107,7 +107,7 @@ class Optimizer:
             pruned_at: The step at which the trial was stopped early, with `value` as of then.
         """
         outcome = self._directions.outcome(value, constraints, pruned_at)
-        return self._land(candidate, self._move_of(candidate), outcome)
+        return self._observe(candidate, self._move_of(candidate), outcome)
 
     def tell_batch(
         self, candidates: Iterable[Candidate | Params], values: Iterable[Value]
@@ -122,14 +122,14 @@ class Optimizer:
         numbers = [candidate.number for candidate in told if isinstance(candidate, Candidate)]
         if len(set(numbers)) < len(numbers):
             raise ValueError("A candidate is in this batch twice. Tell each one once.")
-        return list(map(self._land, told, moves, outcomes))
+        return list(map(self._observe, told, moves, outcomes))
 
     def abandon(self, candidate: Candidate) -> None:
         """Give up a pending candidate without a result. Its point may be proposed again."""
         if not isinstance(candidate, Candidate):
             raise TypeError(f"abandon takes a candidate from ask(), not {candidate!r}.")
         self._move_of(candidate)
-        self._search.withdraw(candidate.number)
+        self._search.drop_pending(candidate.number)
 
     def enqueue(self, params: Params) -> None:
         """Have a later `ask` return these values. The swarm picks any that are left out."""
@@ -143,7 +143,7 @@ class Optimizer:
                 raise ValueError(
                     f"A queued point sets {dropped[0]!r}. Ask for it before dropping that."
                 )
-        self._search.change_region(Region(self._search.region.extent.covering(new), new))
+        self._search.change_region(Region(self._search.region.full_space.covering(new), new))
 
     @property
     def best(self) -> Trial:
@@ -246,7 +246,7 @@ class Optimizer:
             next_number=self._next_number,
             directions=self.directions,
             settings=search.settings,
-            extent=dict(search.region.extent),
+            extent=dict(search.region.full_space),
             space=self.space,
             entries=list(search.record.entries),
             pending=dict(search.pending),
@@ -274,7 +274,9 @@ class Optimizer:
 
     def _candidate(self, number: int, move: Move) -> Candidate:
         return Candidate(
-            number, self._search.region.extent.decode(move.row), (self._id, fingerprint(move.row))
+            number,
+            self._search.region.full_space.decode(move.row),
+            (self._id, fingerprint(move.row)),
         )
 
     def _move_of(self, told: Candidate | Params) -> Move:
@@ -296,12 +298,12 @@ class Optimizer:
             )
         return move
 
-    def _land(self, told: Candidate | Params, move: Move, outcome: Outcome) -> Trial:
+    def _observe(self, told: Candidate | Params, move: Move, outcome: Outcome) -> Trial:
         if isinstance(told, Candidate):
             number = told.number
         else:
             number, self._next_number = self._next_number, self._next_number + 1
-        self._search.land(number, move, outcome)
+        self._search.observe(number, move, outcome)
         return self._trial(-1)
 
     def _trial(self, index: int) -> Trial:

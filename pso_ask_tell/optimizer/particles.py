@@ -14,23 +14,23 @@ from pso_ask_tell.optimizer.settings import Settings, Stream
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm.dynamics import Dynamics
-from pso_ask_tell.swarm.flock import Flight, Flock, Grain
+from pso_ask_tell.swarm.flock import Flock, Movers, Resolution
 
 
 class Particles:
-    def __init__(self, extent: Space, settings: Settings, record: Record) -> None:
-        self._extent, self._settings, self._record = extent, settings, record
-        dynamics, shape = settings.dynamics, (settings.n_particles, len(extent))
+    def __init__(self, space: Space, settings: Settings, record: Record) -> None:
+        self._space, self._settings, self._record = space, settings, record
+        dynamics, shape = settings.dynamics, (settings.n_particles, len(space))
         self.flock = Flock(np.full(shape, 0.5), dynamics.inertia.first(dynamics.rule))
-        self._one_hot = OneHot(extent)
+        self._one_hot = OneHot(space)
         self.choices = Choices(self._one_hot, dynamics.choice_rule, settings.n_particles)
         self.latest: list[int] = []
         """For each particle placed so far, the index in the record of its position."""
         self.bests: list[int] = []
         """The same for its personal best."""
         # A switched-off parameter waits at its best value so far, for a move that switches it on.
-        self._waiting = np.full(len(extent), 0.5)
-        self._waiting_source = np.full(len(extent), -1)
+        self._waiting = np.full(len(space), 0.5)
+        self._waiting_source = np.full(len(space), -1)
         self._is_off = np.zeros(shape, bool)
         self._best_is_off = np.zeros(shape, bool)
         self._has_inactive = False
@@ -47,20 +47,20 @@ class Particles:
         leaders = self._leaders(who, rng)
         if self._one_hot.width:
             pulled = self.choices.pulled(who, positions, own_bests, leaders, rng)
-            drawn = self.choices.draw(pulled, positions, flock.grain.dimensions, rng)
-        dynamics.fly(flock, Flight(positions, flock.velocities[who], own_bests, leaders), rng)
+            drawn = self.choices.draw(pulled, positions, flock.resolution.dimensions, rng)
+        dynamics.move(flock, Movers(positions, flock.velocities[who], own_bests, leaders), rng)
         if self._one_hot.width:
             positions[:, self._one_hot.columns] = drawn
         return positions
 
-    def land(self, index: int) -> int | None:
+    def observe(self, index: int) -> int | None:
         """Take in the record's newest entry. Return the particle that moved there, if any."""
         record, flock, move = self._record, self.flock, self._record.entries[index].move
-        unit = self._extent.to_unit(move.row)
+        unit = self._space.to_unit(move.row)
         is_off = np.isnan(unit)
         if record.best == index:
-            n_active = int(np.count_nonzero(self._extent.is_free & ~is_off))
-            flock.grain = Grain(max(1, n_active), self._extent.cell)
+            n_active = int(np.count_nonzero(self._space.is_free & ~is_off))
+            flock.resolution = Resolution(max(1, n_active), self._space.cell)
         self._update_waiting(index, unit, is_off)
         np.copyto(unit, self._waiting, where=is_off)
 
@@ -88,13 +88,13 @@ class Particles:
         bits, owners = self.choices.velocities[particle], self._one_hot.owners
         return {
             name: tuple(bits[owners == column].tolist())
-            if self._extent.is_categorical[column]
+            if self._space.is_categorical[column]
             else float(self.flock.velocities[particle, column])
-            for name, column in self._extent.columns.items()
+            for name, column in self._space.columns.items()
         }
 
     def _place(self, particle: int, index: int) -> int:
-        """Start a particle afresh, at rest, at a point that it did not fly to."""
+        """Start a particle afresh, at rest, at a point that it did not move to."""
         self.latest[particle : particle + 1] = self.bests[particle : particle + 1] = [index]
         self.flock.velocities[particle] = self.choices.velocities[particle] = 0
         return particle
@@ -103,7 +103,7 @@ class Particles:
         """Set the velocities from the step really taken, so that the record needs to hold none."""
         flock, who = self.flock, np.array([particle])
         if self._one_hot.width:
-            rng = self._settings.stream(Stream.LANDING, index)
+            rng = self._settings.stream(Stream.OBSERVATION, index)
             self.choices.velocities[who] = self.choices.pulled(
                 who, flock.positions[who], flock.best_positions[who], self._leaders(who, rng), rng
             )
@@ -120,7 +120,7 @@ class Particles:
         record = self._record
         if len(record.front) > 1:
             picks, which = np.unique(rng.choice(record.front, len(who)), return_inverse=True)
-            units = self._extent.to_unit(np.array([record.entries[i].move.row for i in picks]))
+            units = self._space.to_unit(np.array([record.entries[i].move.row for i in picks]))
             return np.where(np.isnan(units), self._waiting, units)[which]
         losses = self.flock.best_losses[: len(self)]
         if losses.max() == np.inf or record.n_objectives > 1:

@@ -1,6 +1,7 @@
-"""Every result so far, indexed for the questions that each ask puts."""
+"""Every result so far and the pending points, indexed for the questions that each ask puts."""
 
 from bisect import insort
+from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,11 +9,8 @@ import numpy as np
 
 from pso_ask_tell._table import Table
 from pso_ask_tell._types import Floats
-from pso_ask_tell.guide.evidence import Evidence
+from pso_ask_tell.guide.results import Results
 from pso_ask_tell.optimizer.outcome import Outcome, Standing, Tier
-from pso_ask_tell.space.space import Space
-
-_TELLING_FAILURES = 4
 
 
 class Move(NamedTuple):
@@ -22,7 +20,7 @@ class Move(NamedTuple):
 
 
 class Entry(NamedTuple):
-    ticket: int
+    number: int
     move: Move
     outcome: Outcome
 
@@ -30,24 +28,30 @@ class Entry(NamedTuple):
 class Record:
     """Results in the order told. An *index* is a position in that order."""
 
-    def __init__(self, n_objectives: int) -> None:
+    def __init__(self, n_parameters: int, n_objectives: int) -> None:
         self.n_objectives = n_objectives
         self.entries: list[Entry] = []
         self.standings: list[Standing] = []
         self.front: list[int] = []
         """The complete trials that no other dominates; the first best one for one objective."""
-        self.points: set[bytes] = set()
-        """The fingerprints of the rows."""
-        self._losses = Table(n_objectives)
+        self.pending: dict[int, Move] = {}
+        self._points: set[bytes] = set()
+        self._pending_points: Counter[bytes] = Counter()
+        self._rows, self._losses, self._margins = Table(n_parameters), Table(n_objectives), Table(1)
+        self._states = Table(3, bool)
         self._opening_failures = 0
-        self._ranking: list[tuple[Standing, int]] = []
+        self._ranking: list[int] = []
 
     def __len__(self) -> int:
         return len(self.entries)
 
     @property
+    def rows(self) -> Floats:
+        return self._rows.array
+
+    @property
     def best(self) -> int:
-        return self._ranking[0][1]
+        return self._ranking[0]
 
     @property
     def since_improvement(self) -> int:
@@ -57,9 +61,14 @@ class Record:
         index, standing = len(self.entries), entry.outcome.standing
         self.entries.append(entry)
         self.standings.append(standing)
+        self.drop_pending(entry.number)
+        self._rows.append(entry.move.row)
         self._losses.append(entry.outcome.losses)
-        self.points.add(fingerprint(entry.move.row))
-        insort(self._ranking, (standing, index))
+        self._margins.append(entry.outcome.margin)
+        is_pruned = entry.outcome.pruned_at is not None
+        self._states.append([standing.tier <= Tier.PRUNED, is_pruned, standing.tier is Tier.FAILED])
+        self._points.add(fingerprint(entry.move.row))
+        insort(self._ranking, index, key=self.standings.__getitem__)
         if standing.tier is Tier.FAILED and index == self._opening_failures:
             self._opening_failures += 1
         if standing.tier is Tier.COMPLETE:
@@ -72,46 +81,38 @@ class Record:
             return self.standings[new] < self.standings[old]
         return bool((self._losses.array[new] < self._losses.array[old]).any())
 
-    def most_telling(self, limit: int) -> list[int]:
-        """At most `limit` indices: two thirds the best, for precision, and the rest the latest.
-
-        A long opening run of failures is left out, as it may only show a set-up since mended.
-        """
-        skipped = self._opening_failures if self._opening_failures > _TELLING_FAILURES else 0
-        usable = range(min(skipped, len(self) - 1), len(self))
-        if len(usable) <= limit:
-            return list(usable)
-        chosen = {index for index in self._best(2 * limit // 3) if index in usable}
-        latest = (index for index in reversed(usable) if index not in chosen)
-        return sorted([*chosen, *islice(latest, limit - len(chosen))])
-
-    def evidence(self, indices: list[int], extent: Space) -> Evidence:
-        entries = [self.entries[index] for index in indices]
-        standings = [self.standings[index] for index in indices]
-        tiers = np.array([standing[0] for standing in standings], int)
-        losses = self._losses.array[indices]
-        if any(entry.outcome.pruned_at is not None for entry in entries):
-            # Losses at different steps cannot be compared, but their ranks can.
-            ranks = {standing: rank for rank, standing in enumerate(sorted(set(standings)))}
-            if self.n_objectives == 1:
-                losses[:, 0] = [ranks[standing] for standing in standings]
-            else:
-                losses[tiers == Tier.PRUNED] = np.nan
-        losses[(tiers == Tier.FAILED)[:, None] | np.isinf(losses)] = np.nan
-        return Evidence(
-            units=extent.to_unit(np.array([entry.move.row for entry in entries])),
-            losses=losses,
-            margins=np.array([entry.outcome.margin for entry in entries]),
-            is_feasible=tiers <= Tier.PRUNED,
-            has_failed=tiers == Tier.FAILED,
+    def results(self) -> Results:
+        """The record as the guide takes it. Its arrays are views, so this costs nothing."""
+        return Results(
+            rows=self.rows,
+            losses=self._losses.array,
+            margins=self._margins.array[:, 0],
+            is_feasible=self._states.array[:, 0],
+            is_pruned=self._states.array[:, 1],
+            has_failed=self._states.array[:, 2],
+            standings=self.standings,
+            ranking=self._ranking,
+            front=self.front,
+            since_improvement=self.since_improvement,
+            opening_failures=self._opening_failures,
         )
 
-    def _best(self, count: int) -> list[int]:
-        """The top of the ranking, or an even spread along the Pareto front."""
-        if self.n_objectives == 1 or not self.front:
-            return [index for _, index in self._ranking[:count]]
-        along = np.array(self.front)[self._losses.array[self.front, 0].argsort(kind="stable")]
-        return along[np.linspace(0, len(along) - 1, count, dtype=int)].tolist()
+    def add_pending(self, number: int, move: Move) -> None:
+        self.drop_pending(number)
+        self.pending[number] = move
+        self._pending_points[fingerprint(move.row)] += 1
+
+    def drop_pending(self, number: int) -> None:
+        if move := self.pending.pop(number, None):
+            self._pending_points[fingerprint(move.row)] -= 1
+
+    def latest_pending(self, limit: int) -> Floats:
+        rows = [move.row for move in islice(reversed(self.pending.values()), limit)]
+        return np.array(rows).reshape(len(rows), self.rows.shape[1])
+
+    def is_new(self, row: Floats) -> bool:
+        point = fingerprint(row)
+        return point not in self._points and not self._pending_points[point]
 
     def _update_front(self, index: int) -> None:
         if self.n_objectives == 1:

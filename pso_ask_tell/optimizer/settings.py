@@ -25,7 +25,7 @@ class Stream(IntEnum):
 
     DESIGN = 0
     ASK = 1
-    LANDING = 2
+    OBSERVATION = 2
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,10 @@ class Snapshot:
     def search(self) -> Search:
         region = Region(Space(self.extent), Space(self.space))
         search = Search(region, len(self.directions), self.settings)
-        for ticket, move in self.pending.items():
-            search.launch(ticket, move)
+        for number, move in self.pending.items():
+            search.add_pending(number, move)
         for entry in self.entries:
-            search.land(*entry)
+            search.observe(*entry)
         return search
 
     def to_json(self) -> dict[str, Any]:

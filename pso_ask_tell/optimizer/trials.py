@@ -52,7 +52,7 @@ class Particle(NamedTuple):
 def trial_of(search: Search, index: int, directions: Directions) -> Trial:
     number, move, (losses, constraints, pruned_at) = search.record.entries[index]
     state = search.record.standings[index].tier.name.lower()
-    params = search.region.extent.decode(move.row)
+    params = search.region.full_space.decode(move.row)
     return Trial(number, params, directions.signed(losses), state, constraints, pruned_at)
 
 

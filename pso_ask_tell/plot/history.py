@@ -61,7 +61,7 @@ def history_of(source: Any) -> History:
     if isinstance(optimizer, Optimizer):
         search, directions = optimizer._search, optimizer._directions
         choices = {
-            n: p.choices for n, p in search.region.extent.items() if isinstance(p, Categorical)
+            n: p.choices for n, p in search.region.full_space.items() if isinstance(p, Categorical)
         }
     elif hasattr(source, "study_name"):
         from pso_ask_tell.adapters.optuna.sampler import mirror_of
@@ -81,16 +81,16 @@ def history_of(source: Any) -> History:
 def _replayed(
     search: Search, directions: Directions, choices: Mapping[str, Sequence[Any]]
 ) -> History:
-    record, extent = search.record, search.region.extent
+    record, full_space = search.record, search.region.full_space
     replay, steps = Search(search.region, len(directions), search.settings), []
     for entry in record.entries:
-        particle, flock = replay.land(*entry), replay.particles.flock
-        placed = flock.positions[: max(len(replay.particles), 1), extent.is_free]
+        particle, flock = replay.observe(*entry), replay.particles.flock
+        placed = flock.positions[: max(len(replay.particles), 1), full_space.is_free]
         spread = placed.std(axis=0).mean() if placed.size else 0
         steps.append((-1 if particle is None else particle, spread, flock.inertia))
     particles, spreads, inertias = map(np.array, zip(*steps, strict=True))
     return History(
-        space=extent,
+        space=full_space,
         choices=choices,
         directions=directions.names,
         rows=np.array([entry.move.row for entry in record.entries]),

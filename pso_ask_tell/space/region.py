@@ -12,17 +12,17 @@ from pso_ask_tell.space.space import Space
 
 
 class Region:
-    """Today's `space` inside the `extent` of all the ranges used so far.
+    """Today's `space` inside the `full_space` of all the ranges used so far.
 
-    Rows and unit points are the extent's, so history stays valid when ranges change.
+    Rows and unit points are the full space's, so history stays valid when ranges change.
     """
 
-    def __init__(self, extent: Space, space: Space) -> None:
-        self.extent, self.space = extent, space
-        self.columns = np.array([extent.columns[name] for name in space], np.intp)
+    def __init__(self, full_space: Space, space: Space) -> None:
+        self.full_space, self.space = full_space, space
+        self.columns = np.array([full_space.columns[name] for name in space], np.intp)
         self._fixed: dict[int, float] = {}
-        self._is_whole = list(space) == list(extent) and all(
-            np.array_equal(getattr(space, bound), getattr(extent, bound))
+        self._is_whole = list(space) == list(full_space) and all(
+            np.array_equal(getattr(space, bound), getattr(full_space, bound))
             for bound in ("low", "high", "step")
         )
 
@@ -34,7 +34,7 @@ class Region:
 
     def rows(self, units: Floats, rng: Generator) -> Floats:
         """Turn a batch of unit points into allowed rows."""
-        rows = self.extent.from_unit(units)
+        rows = self.full_space.from_unit(units)
         if self._is_whole:
             return self._activate(rows)
         rows = rows[:, self.columns]
@@ -44,8 +44,8 @@ class Region:
         return self.widen(self._activate(self.space.snap(rows)))
 
     def widen(self, rows: Floats) -> Floats:
-        """Turn rows of the space into rows of the extent."""
-        wide = np.full((*rows.shape[:-1], len(self.extent)), np.nan)
+        """Turn rows of the space into rows of the full space."""
+        wide = np.full((*rows.shape[:-1], len(self.full_space)), np.nan)
         wide[..., self.columns] = rows
         return wide
 

@@ -1,4 +1,4 @@
-"""One part of each kind, composed into a way to fly."""
+"""One part of each kind, composed into a way to move."""
 
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from pso_ask_tell.swarm.arrays import is_within
 from pso_ask_tell.swarm.boundaries import Boundary, Reflect
-from pso_ask_tell.swarm.flock import Flight, Flock
+from pso_ask_tell.swarm.flock import Flock, Movers
 from pso_ask_tell.swarm.inertia import ConstantInertia, Inertia
 from pso_ask_tell.swarm.mutations import Mutation, NoMutation
 from pso_ask_tell.swarm.neighbourhoods import GlobalBest, Neighbourhood
@@ -43,11 +43,11 @@ class Dynamics:
         """Return a copy with some parts swapped."""
         return replace(self, **parts)
 
-    def fly(self, flock: Flock, flight: Flight, rng: Generator) -> None:
-        """Move the flight's positions and velocities one step, in place."""
-        positions, velocities = flight.positions, flight.velocities
-        self.rule.accelerate(flock, flight, rng)
-        self.mutation.kick(velocities, flock.grain, rng)
+    def move(self, flock: Flock, movers: Movers, rng: Generator) -> None:
+        """Move the movers' positions and velocities one step, in place."""
+        positions, velocities = movers.positions, movers.velocities
+        self.rule.accelerate(flock, movers, rng)
+        self.mutation.kick(velocities, flock.resolution, rng)
         self.rule.advance(positions, velocities, self.speed_limit.at(flock.generation), rng)
         if not is_within(positions, 0, 1):
             self.boundary.confine(positions, velocities, rng)

@@ -1,14 +1,14 @@
 """The state of a swarm's particles, in the unit cube."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pso_ask_tell._types import Floats
 
 
-class Grain(NamedTuple):
+class Resolution(NamedTuple):
     """What a mutation needs to know of the space."""
 
     dimensions: int
@@ -17,7 +17,11 @@ class Grain(NamedTuple):
     """For each coordinate, the step that reaches its next value; 0 if it is continuous."""
 
 
-class Flight(NamedTuple):
+Grain = Resolution
+"""Its name in swarms pickled by version 0.1."""
+
+
+class Movers(NamedTuple):
     """Some particles about to move, one a row. `leaders` may be one row for all."""
 
     positions: Floats
@@ -34,7 +38,7 @@ class Flock:
         self.velocities = np.zeros_like(positions)
         self.best_positions = positions.copy()
         self.best_losses: Floats = np.full(len(positions), np.inf)
-        self.grain = Grain(positions.shape[1], np.zeros(positions.shape[1]))
+        self.resolution = Resolution(positions.shape[1], np.zeros(positions.shape[1]))
         self.inertia = inertia
         self.generation = 0
         self.best_loss = math.inf
@@ -42,6 +46,10 @@ class Flock:
         """How much the last generation lowered the best loss."""
         self.stalled = 0
         """Generations since the best loss last fell."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, "resolution" if name == "grain" else name, value)
 
     @property
     def spread(self) -> float:

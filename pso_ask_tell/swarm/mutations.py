@@ -8,18 +8,18 @@ from numpy.random import Generator
 
 from pso_ask_tell import _checks
 from pso_ask_tell._types import Floats
-from pso_ask_tell.swarm.flock import Grain
+from pso_ask_tell.swarm.flock import Resolution
 
 
 @runtime_checkable
 class Mutation(Protocol):
-    def kick(self, velocities: Floats, grain: Grain, rng: Generator) -> None:
+    def kick(self, velocities: Floats, resolution: Resolution, rng: Generator) -> None:
         """Perturb velocities in place."""
 
 
 @dataclass(frozen=True)
 class NoMutation:
-    def kick(self, velocities: Floats, grain: Grain, rng: Generator) -> None:
+    def kick(self, velocities: Floats, resolution: Resolution, rng: Generator) -> None:
         pass
 
 
@@ -35,10 +35,10 @@ class GaussianKick:
         _checks.positive("rate", self.rate)
         _checks.real("high", self.high, _checks.positive("low", self.low), 1)
 
-    def kick(self, velocities: Floats, grain: Grain, rng: Generator) -> None:
-        count = rng.poisson(min(self.rate / grain.dimensions, 1) * velocities.size)
+    def kick(self, velocities: Floats, resolution: Resolution, rng: Generator) -> None:
+        count = rng.poisson(min(self.rate / resolution.dimensions, 1) * velocities.size)
         draws = rng.random((2, count))
         places = (draws[0] * velocities.size).astype(np.intp)
         scales = self.low * (self.high / self.low) ** draws[1]
-        scales = np.maximum(scales, grain.cell[places % velocities.shape[1]])
+        scales = np.maximum(scales, resolution.cell[places % velocities.shape[1]])
         velocities.put(places, velocities.take(places) + scales * rng.standard_normal(count))

@@ -12,7 +12,7 @@ from pso_ask_tell import _checks, theory
 from pso_ask_tell._types import Floats
 from pso_ask_tell.swarm.arrays import LARGEST_SHORT, is_within, random_shorts
 from pso_ask_tell.swarm.factors import Factors, Normal, Uniform
-from pso_ask_tell.swarm.flock import Flight, Flock
+from pso_ask_tell.swarm.flock import Flock, Movers
 
 _LARGEST_WEIGHT = 1e6  # far past any useful value, and far from overflow
 
@@ -40,9 +40,9 @@ class InertiaRule:
         carried += to_leader
         return carried
 
-    def accelerate(self, flock: Flock, flight: Flight, rng: Generator) -> None:
-        """Update the flight's velocities in place."""
-        positions, velocities, own_bests, leaders = flight
+    def accelerate(self, flock: Flock, movers: Movers, rng: Generator) -> None:
+        """Update the movers' velocities in place."""
+        positions, velocities, own_bests, leaders = movers
         velocities *= flock.inertia
         updated = self.velocity(velocities, own_bests - positions, leaders - positions, rng)
         if updated is not velocities:
@@ -127,8 +127,8 @@ class DifferentialRule(InertiaRule):
     c2: float = 1.0
     factors: Factors = field(default_factory=lambda: Uniform(0.5, 1.0))
 
-    def accelerate(self, flock: Flock, flight: Flight, rng: Generator) -> None:
-        positions, velocities, own_bests, leaders = flight
+    def accelerate(self, flock: Flock, movers: Movers, rng: Generator) -> None:
+        positions, velocities, own_bests, leaders = movers
         count, bests = len(positions), flock.best_positions
         draws = rng.random((3, count))
         pair = bests.take((draws[:2] * len(bests)).astype(np.intp), axis=0)

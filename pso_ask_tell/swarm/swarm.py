@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pso_ask_tell import _checks
 from pso_ask_tell._types import Floats
 from pso_ask_tell.swarm.dynamics import Dynamics, checked_dynamics
-from pso_ask_tell.swarm.flock import Flight, Flock
+from pso_ask_tell.swarm.flock import Flock, Movers
 from pso_ask_tell.swarm.mutations import GaussianKick
 from pso_ask_tell.swarm.neighbourhoods import Elite
 from pso_ask_tell.swarm.rules import BinaryRule, DifferentialRule
@@ -77,7 +77,7 @@ class Swarm:
         if self.dynamics.close_generation(flock, best_loss) or best_loss == math.inf:
             flock.positions[:] = flock.best_positions[:] = self._scatter(flock.positions.shape)
         else:
-            self._fly()
+            self._move()
 
     @property
     def best_position(self) -> Floats:
@@ -116,7 +116,7 @@ class Swarm:
             f"generation {self.generation}, best value {self.best_value:.6g}>"
         )
 
-    def _fly(self) -> None:
+    def _move(self) -> None:
         flock = self._flock
         x, v, bests = flock.positions, flock.velocities, flock.best_positions
         leaders = self.dynamics.neighbourhood.leaders(flock.best_losses)
@@ -124,8 +124,8 @@ class Swarm:
         for start in range(0, len(x), rows):
             block = slice(start, start + rows)
             followed = leaders[block] if isinstance(leaders, np.ndarray) else leaders
-            flight = Flight(x[block], v[block], bests[block], bests.take(followed, axis=0))
-            self.dynamics.fly(flock, flight, self._rng)
+            movers = Movers(x[block], v[block], bests[block], bests.take(followed, axis=0))
+            self.dynamics.move(flock, movers, self._rng)
 
     def _scatter(self, shape: tuple[int, ...]) -> Floats:
         positions = self._rng.random(shape)

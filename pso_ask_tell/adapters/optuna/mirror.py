@@ -43,8 +43,10 @@ class Mirror:
         """The parameters whose range has changed at some time."""
         self.last_used: dict[str, float] = {}
         self._discovery = SpaceDiscovery()
-        self._extent = Space({})
-        self.search = Search(Region(self._extent, self._extent), len(self.directions), settings)
+        self._full_space = Space({})
+        self.search = Search(
+            Region(self._full_space, self._full_space), len(self.directions), settings
+        )
         self._study_name = study.study_name
         self._first_start: datetime | None = None
         self._unfinished: list[int] = []
@@ -68,17 +70,17 @@ class Mirror:
             self._declare(trial.distributions)
             self.last_used |= codes
             if trial.state in (TrialState.COMPLETE, TrialState.PRUNED):
-                self._discovery.observe(_row(self._extent, codes))
+                self._discovery.observe(_row(self._full_space, codes))
         self._aim(self._discovery.space())
 
         for trial, tag, codes in readings:
             if trial.state.is_finished() and codes:
                 move = self._move(tag.particle, codes)
-                self.search.land(trial.number, move, outcome_of(trial, self.directions))
+                self.search.observe(trial.number, move, outcome_of(trial, self.directions))
             elif trial.state == TrialState.RUNNING and (tag.codes or codes):
-                self.search.launch(trial.number, self._move(tag.particle, tag.codes | codes))
+                self.search.add_pending(trial.number, self._move(tag.particle, tag.codes | codes))
             else:
-                self.search.withdraw(trial.number)
+                self.search.drop_pending(trial.number)
         self._unfinished = [trial.number for trial, *_ in readings if not trial.state.is_finished()]
         self._n_read = len(trials)
         self._first_start = trials[0].datetime_start if trials else None
@@ -97,21 +99,21 @@ class Mirror:
         at the same moment at least one sees the clash, and chooses again.
         """
         search = self.search
-        search.withdraw(trial.number)
+        search.drop_pending(trial.number)
         for _ in range(_MAX_CLAIMS):
             self._declare(wanted)
             self._aim(space := self._discovery.space(needed))
             held = {name: code for name, code in fixed.items() if name in space and name != needed}
             move = search.propose(trial.number, held)
             is_repeat = search.settings.allow_repeats or not search.is_new(move.row)
-            codes = self._extent.codes(move.row)
+            codes = self._full_space.codes(move.row)
             plan = {name: (self.distributions[name], code) for name, code in codes.items()}
             private.write_system_attr(
                 study, trial, TAG_KEY, Tag(move.particle, codes).to_json(trial)
             )
             self.sync(private.all_trials(study))
-            search.withdraw(trial.number)
-            if is_repeat or search.is_new(_row(self._extent, codes)):
+            search.drop_pending(trial.number)
+            if is_repeat or search.is_new(_row(self._full_space, codes)):
                 break
         return plan
 
@@ -129,24 +131,24 @@ class Mirror:
             parameters = {
                 name: parameter_of(distribution) for name, distribution in changed.items()
             }
-            self._extent = self._extent.covering(Space(parameters))
+            self._full_space = self._full_space.covering(Space(parameters))
             self._discovery.declare(parameters)
             self.variable |= changed.keys() & self.distributions.keys()
             self.distributions |= changed
 
     def _aim(self, space: Space) -> None:
         region = self.search.region
-        if region.extent is not self._extent or region.space is not space:
-            self.search.change_region(Region(self._extent, space))
+        if region.full_space is not self._full_space or region.space is not space:
+            self.search.change_region(Region(self._full_space, space))
 
     def _move(self, particle: int | None, codes: Mapping[str, float]) -> Move:
         # Another worker may fly more particles.
         is_ours = particle is not None and particle < self.search.settings.n_particles
-        return Move(_row(self._extent, codes), particle if is_ours else None)
+        return Move(_row(self._full_space, codes), particle if is_ours else None)
 
 
-def _row(extent: Space, codes: Mapping[str, float]) -> Floats:
-    row = np.array([codes.get(name, math.nan) for name in extent], float)
+def _row(full_space: Space, codes: Mapping[str, float]) -> Floats:
+    row = np.array([codes.get(name, math.nan) for name in full_space], float)
     # Other samplers write 0.30000000000000004 for the step 0.3. Enqueued values may lie anywhere.
-    snapped = extent.snap(row.copy())
-    return np.where(np.abs(snapped - row) <= 1e-8 * extent.step, snapped, row)
+    snapped = full_space.snap(row.copy())
+    return np.where(np.abs(snapped - row) <= 1e-8 * full_space.step, snapped, row)

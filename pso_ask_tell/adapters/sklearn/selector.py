@@ -106,7 +106,7 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
                     raise
                 by_fold, failure = math.nan, error
             scores.append(float(np.mean(by_fold)))
-            search.land(len(masks) - 1, move, Outcome((-scores[-1],)))
+            search.observe(len(masks) - 1, move, Outcome((-scores[-1],)))
         if not search.record.front:
             raise failure or ValueError("No subset got a finite score. Check scoring and cv.")
 

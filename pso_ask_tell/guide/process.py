@@ -5,16 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from pso_ask_tell._types import Floats
-from pso_ask_tell.guide.evidence import MARGIN, Evidence
+from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.kernel import Kernel
+from pso_ask_tell.guide.kernel import Hyperparameters, Kernel
+from pso_ask_tell.guide.training_set import Quantity, TrainingSet
 from pso_ask_tell.guide.warping import Warp
 
-_WALL_PESSIMISM = 0.5  # people centre their ranges on what they expect
-_SMALL_BATCH = 8
 
-
-class Surrogate:
+class GaussianProcess:
     """`pessimism` is the prior mean, in standard deviations above the average result."""
 
     def __init__(self, kernel: Kernel, points: Floats, values: Floats, pessimism: float) -> None:
@@ -24,7 +22,7 @@ class Surrogate:
         self.warp = Warp(values, lambda t: (((t - prior) @ self._whitener.T) ** 2).mean(axis=1))
         self._residuals = self.warp.targets - prior
 
-    def refitted_kernel(self) -> Kernel:
+    def refitted(self) -> Hyperparameters:
         return self.kernel.fitted(self._points, self._residuals)
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
@@ -40,27 +38,29 @@ class Surrogate:
             return np.empty(0)
         believed, _ = self.predict(pending)
         # A large batch must not all ride on one forecast, so its points are believed worse.
-        believed += min(max(len(pending) / _SMALL_BATCH - 1, 0), 1)
+        believed += min(max(len(pending) / TUNED.small_batch - 1, 0), 1)
         self._points = np.vstack([self._points, pending])
         self._residuals = np.concatenate([self._residuals, believed - self._prior_mean(pending)])
         self._whitener = self.kernel.whitener(self._points)
         return believed
 
     def _prior_mean(self, points: Floats) -> Floats:
-        return self._pessimism + _WALL_PESSIMISM * self.kernel.features.remoteness(points)
+        return self._pessimism + TUNED.wall_pessimism * self.kernel.features.remoteness(points)
 
 
-def surrogates(
+def processes(
     features: Features,
-    evidence: Evidence,
-    kernel_for: Callable[[int, Floats], Kernel],
+    training: TrainingSet,
+    kernel_for: Callable[[Quantity, Floats], Kernel],
     pessimism: float,
-) -> dict[int, Surrogate]:
+) -> dict[Quantity, GaussianProcess]:
     """A model of each quantity that varies. Only the objectives' are pessimistic."""
-    points = features(evidence.units)
+    points = features(training.units)
     if not points.size:
         return {}
     return {
-        key: Surrogate(kernel_for(key, values), points, values, 0 if key == MARGIN else pessimism)
-        for key, values in evidence.quantities().items()
+        key: GaussianProcess(
+            kernel_for(key, values), points, values, 0 if key == "margin" else pessimism
+        )
+        for key, values in training.quantities().items()
     }
