@@ -1,9 +1,10 @@
 """The speed-up measure that all benchmarks share, and the store of recorded curves.
 
 Speed-up on a task: take each side's median best-so-far curve over the seeds, and as target the
-worse of the two final values; divide the peer's trials to that target by ours. A suite's figure
-is the geometric mean over its tasks, each clipped to [1/8, 8], with its bootstrap standard error
-over the seeds.
+worse of the two final values; divide what the peer spent to reach it by what we spent. If we end
+behind, we are charged the whole budget, so that stalling early on a plateau is no win. A suite's
+figure is the geometric mean over its tasks, each clipped to [1/16, 16], with its bootstrap standard
+error over the seeds.
 """
 
 from pathlib import Path
@@ -28,8 +29,9 @@ def speedups(mine, theirs, pick=lambda runs: runs):
     for task in mine:
         a, b = np.median(pick(mine[task]), axis=0), np.median(pick(theirs[task]), axis=0)
         target = max(a[-1], b[-1])
-        ratios.append((np.argmax(b <= target) + 1) / (np.argmax(a <= target) + 1))
-    return np.clip(ratios, 1 / 8, 8)
+        spent = len(a) if a[-1] > b[-1] else np.argmax(a <= target) + 1
+        ratios.append((np.argmax(b <= target) + 1) / spent)
+    return np.clip(ratios, 1 / 16, 16)
 
 
 def geomean(ratios):
