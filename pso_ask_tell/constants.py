@@ -6,23 +6,42 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Constants:
     # Scouting
-    scouted_span: float = 0.6
+    scouted_span: float = 0.7
     """The central share of each range that the first trials cover."""
+    short_list: int = 8
+    written_list: int = 64
+    list_trials: int = 16
+    """In so many first trials, the values of a short list and the ends of a written one go first."""
     scattered_points: int = 16
     """Random points drawn at a time when no move is of use."""
 
     # Moves
-    max_moves: int = 384
+    max_moves: int = 256
     min_moves: int = 64
     max_moved_numbers: int = 50_000
     """Moves times their width, which bounds an ask's cost in a wide space."""
+    rounds: int = 3
+    survivors: int = 12
+    """So many times in all the swarm moves for one ask, each time from so many of its best moves."""
     escape_rate: float = 2.0
     """Coordinates kicked when all the usual moves repeat known points."""
-    choice_loyalty: float = 0.5
-    """How strongly a particle that nothing pulls keeps its choices."""
+    least_loyalty: float = 0.4
+    most_loyalty: float = 1.0
+    """How strongly a move keeps its choices: at 0.5 the root of their number change, at 1 one."""
+
+    # Looking elsewhere
+    plateau_window: int = 20
+    chance_ties: int = 3
+    plateau_chance: float = 2.0
+    """The chance, for each share of the latest results that tie with the best beyond chance."""
+    long_stall: int = 25
+    stall_chance: float = 0.2
+    """The chance rises to this between one and two long stalls."""
+    max_chance: float = 0.8
 
     # The training set
     training_size: int = 80
+    recommend_size: int = 300
     best_share: float = 2 / 3
     """Of a full training set, the share that are the best results. The rest are the latest."""
     max_pending: int = 64
@@ -31,23 +50,53 @@ class Constants:
     refit_growth: float = 1 / 8
     max_refit_gap: int = 25
 
-    # The Gaussian process. Its priors are log-normal, and these are their medians.
-    length: float = 0.55
+    # Outliers
+    bulk_share: float = 0.5
+    blow_up: float = 30.0
+    """Past the bulk, a loss this many times further from the best than the last has blown up."""
+    outlier_score: float = 2.5
+    witnesses: int = 4
+    beside: float = 0.1
+    false_lead: float = 10.0
+    """A best is false if it leads the trials beside it by this many times their own scatter."""
+
+    # Noise
+    evident_noise: float = 0.1
+    closest_pairs: int = 6
+    evident_jitter: float = 0.015
+    """Losses are noisy if the model says so, and the closest pairs differ by this share of all."""
+    caution: float = 0.5
+    """Standard deviations held against a result whose luck is in doubt."""
+
+    # The Gaussian process, in standard deviations of the warped losses. Most are priors' medians.
+    length: float = 0.5
     """For four parameters. Lengths grow with the root of their number."""
     choice_length: float = 1.4
-    detail_length: float = 0.25
-    trend: float = 1.0
+    bend: float = 1.5
+    hugging: float = 0.1
+    forgotten_log_cost: float = 1.5
+    """A best this near an end may lack a log scale, at these log odds against for each range."""
     detail: float = 0.35
+    detail_length: float = 0.25
+    slope: float = 0.7
+    curvature: float = 0.2
+    choice_slope: float = 0.4
     noise: float = 0.04
+    noise_spread: float = 1.5
     closest_zoom: float = 1e-3
     fit_steps: int = 20
-    warp_knee: float = 0.4
+    warp_knee: float = 0.3
     """The quantile of the losses below which a warp stays nearly linear."""
-    pessimism: float = 3.0
+    pessimism: float = 0.5
+    pessimism_spread: float = 0.7
     """Results cluster where losses are good, so an unvisited place is likely worse than they."""
-    wall_pessimism: float = 0.5
+    wall_pessimism: float = 0.15
+    wall_spread: float = 0.45
+    """People centre their ranges on what they expect, but are often wrong."""
 
     # Acquisition
+    boldness: float = 1.2
+    """A model fitted to few results is too sure of itself, so its spread is widened."""
     least_noise: float = 0.03
     small_batch: int = 8
     """With more points pending than this, they are believed worse than predicted."""
@@ -58,7 +107,7 @@ class Constants:
     """The hypervolume's reference point lies this many front widths past the front."""
 
     # The trust region
-    trust_after: int = 22
+    trust_after: int = 20
     trust_patience: int = 3
     """It opens after so many results in all, and so many since the last gain."""
     trust_period: int = 3
@@ -69,7 +118,6 @@ class Constants:
     trust_length: float = 0.6
     """Its radius and its length scale, as shares of the distance to the furthest of its trials."""
     trust_share_of_moves: float = 0.25
-    trust_detail: float = 1e-3
     trust_noise: float = 0.05
     trust_pessimism: float = 0.5
 

@@ -1,56 +1,59 @@
 """Unit points as the model sees them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.constants import TUNED
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
 
-class Features:
-    """Numbers centred on 0, one-hot bits, and a mark for each number that `known` shows inactive.
+class Points(NamedTuple):
+    coordinates: Floats
+    """The numbers in [0, 1], then one-hot bits, then marks for inactive numbers."""
+    remoteness: Floats
+    """−1 at the centre of the numeric ranges, 0 on average, and 2 in their corners."""
+    slopes: Floats
+    """The terms of a trend: a line for each coordinate, and a parabola for each number."""
 
-    The marks set the branches of a conditional space apart from each other.
-    """
+
+class Features:
+    """The marks, one for each number that `known` shows inactive, set branches apart."""
 
     def __init__(self, space: Space, one_hot: OneHot, known: Floats) -> None:
-        self._one_hot = one_hot
+        self.width, self._one_hot = len(space), one_hot
         self.choice_columns = one_hot.columns
-        self._numbers = np.flatnonzero(space.is_free > space.is_categorical)
+        self.numbers = np.flatnonzero(space.is_free > space.is_categorical)
+        self.is_fine = space.cell[self.numbers] < TUNED.hugging / 2
+        """Which numbers have values enough to hug an end."""
+        self._switches = one_hot.columns[one_hot.sizes == 2]
         is_inactive = np.isnan(known)
-        self._marked = self._numbers[is_inactive[:, self._numbers].any(axis=0)]
-        columns = np.concatenate([self._numbers, one_hot.owners, self._marked])
+        self._marked = self.numbers[is_inactive[:, self.numbers].any(axis=0)]
+        columns = np.concatenate([self.numbers, one_hot.owners, self._marked])
         self.owners = space.is_free.cumsum()[columns] - 1
-        """Which free parameter each feature is of. Those of one parameter share a length scale."""
+        """Which free parameter each coordinate is of. Those of one share a length scale."""
         self.is_categorical = space.is_categorical[space.is_free]
         self.dimensions = max(1, np.count_nonzero(space.is_free > is_inactive) / len(known))
         """How many parameters a trial has, on average."""
 
-    def __call__(self, units: Floats) -> Floats:
-        numbers = units[:, self._numbers] - 0.5
-        numbers[np.isnan(numbers)] = 0
-        if len(self.owners) == len(self._numbers):
-            return numbers
-        bits = self._one_hot.bits(units) * 0.5**0.5  # two choices lie 1 apart
-        return np.hstack([numbers, bits, 0.5 * np.isnan(units[:, self._marked])])
-
-    def remoteness(self, points: Floats) -> Floats:
-        """−1 at the centre of the numeric ranges, 0 on average, and 2 in their corners."""
-        numbers, marks = (
-            points[:, : len(self._numbers)],
-            points[:, len(self.owners) - len(self._marked) :],
-        )
-        n_active = (
-            len(self._numbers) - 2 * marks.sum(axis=1) if self._marked.size else len(self._numbers)
-        )
-        squares: Floats = np.einsum("ij,ij->i", numbers, numbers)
-        return 12 * squares / np.maximum(n_active, 1) - 1
-
-    def cluster_width(self, units: Floats, centre: Floats) -> float:
-        """How far the numbers typically lie from `centre`: about 1 for a uniform scatter."""
-        active = self._numbers[~np.isnan(centre[self._numbers])]
-        if not active.size:
-            return 1.0
-        return math.sqrt(12 * np.nanmedian((units[:, active] - centre[active]) ** 2, axis=0).mean())
+    def __call__(self, units: Floats) -> Points:
+        coordinates = numbers = units[:, self.numbers]
+        is_inactive = np.isnan(numbers)
+        numbers[is_inactive] = 0.5
+        offsets = numbers - 0.5
+        parabolas = 12 * offsets**2 - 1
+        parabolas[is_inactive] = 0
+        n_active = np.maximum(numbers.shape[1] - is_inactive.sum(axis=1), 1)
+        terms = [offsets, TUNED.curvature * parabolas]
+        if len(self.owners) > len(self.numbers):
+            bits = self._one_hot.bits(units) * 0.5**0.5  # two choices lie 1 apart
+            marks = 0.5 * np.isnan(units[:, self._marked])
+            coordinates = np.hstack([numbers, bits, marks])
+            # Switches often act alike, as when only so many may be on, so they share a slope too.
+            switches_on = np.nansum(units[:, self._switches] - 0.5, axis=1, keepdims=True)
+            terms += [TUNED.choice_slope * bits, marks, switches_on]
+        slopes = np.hstack(terms) * math.sqrt(4 / self.dimensions)
+        return Points(coordinates, parabolas.sum(axis=1) / n_active, slopes)

@@ -1,171 +1,150 @@
-"""The Gaussian process's covariance, and the fit of its settings.
+"""The Gaussian process's covariance, and the likelihood of its settings.
 
-k(x, y) = trend² · Matérn52(|x − y| / lengths) + detail² · Matérn32(|x − y| / d) + noise² · [x is y]
+k(x, y) = smooth² · Matérn52(|bend(x) − bend(y)| / lengths) + detail² · Matérn32(|x − y| / d)
+          + slope² · slopes(x)·slopes(y) + levels(x)·levels(y) + noise² · [x is y]
 
-The first term has one length scale a parameter. The second is short and the same in every
-direction; it takes up roughness that would otherwise shorten all the lengths of the first.
+The first term has a length scale and a bend for each parameter. The second is short and the same
+in every direction; it takes up roughness that would otherwise shorten all the lengths of the
+first. The third and fourth are a trend, which carries what is learned out to the walls.
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import minimize
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
-from pso_ask_tell.guide.features import Features
+from pso_ask_tell.guide.bends import Bends
+from pso_ask_tell.guide.features import Features, Points
 
 _JITTERS = 1e-6, 1e-4, 1e-2, 1, 1e3
 
 
 class Hyperparameters(NamedTuple):
-    """The logarithms of a kernel's settings."""
+    """A kernel's settings. All but the bends are logarithms."""
 
     lengths: Floats
-    trend: float
+    bends: Floats
+    smooth: float
     detail: float
+    slope: float
     noise: float
-
-    @classmethod
-    def of(cls, vector: Floats) -> Self:
-        *lengths, trend, detail, noise = vector
-        return cls(np.array(lengths), trend, detail, noise)
 
     @property
     def vector(self) -> Floats:
-        return np.array([*self.lengths, self.trend, self.detail, self.noise])
+        lengths, bends, *scalars = self
+        return np.concatenate([lengths, bends, scalars])
+
+    def holding(self, vector: Floats) -> "Hyperparameters":
+        """Settings of this shape, with the values of `vector`."""
+        first, second = len(self.lengths), len(self.lengths) + len(self.bends)
+        return Hyperparameters(vector[:first], vector[first:second], *vector[second:].tolist())
 
 
-@dataclass(frozen=True)
 class Kernel:
-    features: Features
-    logs: Hyperparameters
+    def __init__(self, features: Features, logs: Hyperparameters) -> None:
+        self.features, self.logs = features, logs
+        self.noise = math.exp(logs.noise)
+        self._smooth, self._detail = math.exp(2 * logs.smooth), math.exp(2 * logs.detail)
+        self._slope = math.exp(2 * logs.slope)
+        self._scales, self._bends = np.exp(-logs.lengths[features.owners]), Bends(logs.bends)
+        self.detail_length = TUNED.detail_length * math.sqrt(features.dimensions / 4)
 
-    @classmethod
-    def prior(cls, features: Features, cluster_width: float) -> Self:
-        """As the points close in on the best one, the lengths that matter shrink with them."""
-        zoom = min(max(2 * cluster_width, TUNED.closest_zoom), 1)
-        lengths = np.where(features.is_categorical, TUNED.choice_length, TUNED.length * zoom)
-        lengths *= math.sqrt(features.dimensions / 4)
-        medians = [*lengths, TUNED.trend, TUNED.detail, TUNED.noise]
-        return cls(features, Hyperparameters.of(np.log(medians)))
-
-    def zoomed(self, factor: float) -> "Kernel":
-        """The trend alone, with its length scales in the same proportions."""
-        strengths = np.log([TUNED.trend, TUNED.trust_detail, TUNED.trust_noise])
-        return Kernel(
-            self.features, Hyperparameters(self.logs.lengths + math.log(factor), *strengths)
-        )
-
-    @property
-    def detail_length(self) -> float:
-        return TUNED.detail_length * math.sqrt(self.features.dimensions / 4)
-
-    @property
-    def noise(self) -> float:
-        return math.exp(self.logs.noise)
-
-    @property
-    def variance(self) -> float:
+    def variance(self, points: Points) -> Floats:
         """The prior variance of the noiseless function."""
-        return math.exp(2 * self.logs.trend) + math.exp(2 * self.logs.detail)
+        trend = self._slope * _squares(points.slopes) + _squares(_levels(points))
+        return self._smooth + self._detail + trend
 
-    def between(self, a: Floats, b: Floats) -> Floats:
+    def between(self, a: Points, b: Points) -> Floats:
         covariance, _ = _matern52(self.stretched(a), self.stretched(b))
-        covariance *= math.exp(2 * self.logs.trend)
-        covariance += math.exp(2 * self.logs.detail) * self.detail(a, b)
+        covariance *= self._smooth
+        covariance += self._detail * self._roughness(a, b)
+        covariance += (
+            np.hstack([self._slope * a.slopes, _levels(a)]) @ np.hstack([b.slopes, _levels(b)]).T
+        )
         return covariance
 
-    def whitener(self, points: Floats) -> Floats:
-        """The inverse Cholesky factor of the covariance of noisy results at `points`."""
-        return _whitener(self.between(points, points), self.noise**2)
+    def stretched(self, points: Points) -> Floats:
+        """Coordinates in which the function changes equally fast in every direction."""
+        stretched, count = points.coordinates.copy(), len(self.logs.bends)
+        stretched[:, :count] = self._bends(stretched[:, :count])
+        stretched *= self._scales
+        return stretched
 
-    def fitted(self, points: Floats, residuals: Floats) -> Hyperparameters:
-        """The most probable settings given the data, with this kernel's as the prior's medians."""
-        detail, medians = self.detail(points, points), self.logs.vector
-
-        def at(scores: Floats) -> Kernel:
-            return Kernel(self.features, Hyperparameters.of(medians + _correlated(scores)))
-
-        def cost(scores: Floats) -> tuple[float, Floats]:
-            value, gradient = at(scores).log_likelihood(points, residuals, detail)
-            return float(scores @ scores) / 2 - value, scores - _correlated(gradient)
-
-        start = np.zeros_like(medians)
-        bounds = [(-4, 4)] * len(start)
-        found = minimize(
-            cost,
-            start,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=bounds,
-            options={"maxfun": TUNED.fit_steps},
-        )
-        return at(found.x).logs
+    def fixed_terms(self, points: Points) -> tuple[Floats, Floats, Floats]:
+        """The parts of the covariance whose shape no setting changes."""
+        slopes, levels = points.slopes, _levels(points)
+        return self._roughness(points, points), slopes @ slopes.T, levels @ levels.T
 
     def log_likelihood(
-        self, points: Floats, residuals: Floats, detail: Floats
-    ) -> tuple[float, Floats]:
-        """The log marginal likelihood, less a constant, and its gradient in `logs.vector`."""
-        variances = np.exp(2 * np.array([self.logs.trend, self.logs.detail, self.logs.noise]))
+        self, points: Points, residuals: Floats, doubts: Floats, fixed_terms: tuple[Floats, ...]
+    ) -> tuple[float, Hyperparameters]:
+        """The log marginal likelihood, less a constant, and its gradient.
+
+        `doubts` are variances added to the noise of single results.
+        """
+        roughness, slopes, levels = fixed_terms
         stretched = self.stretched(points)
-        trend, slope = _matern52(stretched, stretched)
-        whitener = _whitener(variances[0] * trend + variances[1] * detail, variances[2])
-        inverse = whitener.T @ whitener
-        weights = inverse @ residuals
-        # Rasmussen and Williams, equation 5.9: each derivative is ½ tr((K⁻¹ − ααᵀ) ∂K).
-        inverse -= weights[:, None] * weights
-        slope *= inverse
-        by_feature = slope.sum(axis=1) @ stretched**2 - (stretched * (slope @ stretched)).sum(
-            axis=0
+        smooth, falloff = _matern52(stretched, stretched)
+        covariance = (
+            self._smooth * smooth + self._detail * roughness + self._slope * slopes + levels
         )
-        by_length = 5 / 3 * variances[0] * np.bincount(self.features.owners, by_feature)
-        traces = np.vdot(inverse, trend), np.vdot(inverse, detail), inverse.trace()
-        value = residuals @ weights / 2 - np.log(whitener.diagonal()).sum()
-        return -value, -np.concatenate([by_length, variances * traces])
+        whitening = whitener(covariance, self.noise**2 + doubts)
+        inverse = whitening.T @ whitening
+        weights = inverse @ residuals
+        # Rasmussen and Williams, equation 5.9: each derivative is ½ tr((ααᵀ − K⁻¹) ∂K).
+        misfit = weights[:, None] * weights - inverse
+        falloff *= misfit
+        stretched -= stretched[0]
+        pulls = falloff @ stretched - falloff.sum(axis=1)[:, None] * stretched
+        pulls *= 5 / 3 * self._smooth  # the derivative in each stretched coordinate
+        count = len(self.logs.bends)
+        bent = self._bends.slopes(points.coordinates[:, :count]) * self._scales[:count]
+        gradient = Hyperparameters(
+            lengths=-np.bincount(self.features.owners, (pulls * stretched).sum(axis=0)),
+            bends=(pulls[:, :count] * bent).sum(axis=0),
+            smooth=self._smooth * np.vdot(misfit, smooth),
+            detail=self._detail * np.vdot(misfit, roughness),
+            slope=self._slope * np.vdot(misfit, slopes),
+            noise=self.noise**2 * misfit.trace(),
+        )
+        return np.log(whitening.diagonal()).sum() - residuals @ weights / 2, gradient
 
-    def stretched(self, points: Floats) -> Floats:
-        return points * np.exp(-self.logs.lengths[self.features.owners])
-
-    def detail(self, a: Floats, b: Floats) -> Floats:
-        r = _distances(a, b, 3 / self.detail_length**2)
+    def _roughness(self, a: Points, b: Points) -> Floats:
+        r = distances(a.coordinates, b.coordinates, 3 / self.detail_length**2)
         correlation: Floats = np.exp(-r)
         r += 1
         correlation *= r
         return correlation
 
 
-def _correlated(scores: Floats) -> Floats:
-    """A symmetric linear map under which the lengths move more freely together than apart."""
-    named = Hyperparameters.of(scores)
-    return named._replace(lengths=named.lengths + named.lengths.mean()).vector
+class LocalKernel(Kernel):
+    """The smooth term alone, with its length scales shrunk by `factor`."""
+
+    def __init__(self, wide: Kernel, factor: float) -> None:
+        lengths, noise = wide.logs.lengths + math.log(factor), math.log(TUNED.trust_noise)
+        super().__init__(wide.features, wide.logs._replace(lengths=lengths, noise=noise))
+
+    def variance(self, points: Points) -> Floats:
+        return np.ones(len(points.coordinates))
+
+    def between(self, a: Points, b: Points) -> Floats:
+        return _matern52(self.stretched(a), self.stretched(b))[0]
 
 
-def _matern52(a: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """The correlations, and (1 + r)e⁻ʳ, to which their derivatives are proportional."""
-    r = _distances(a, b, 5)
-    decay = np.exp(-r)
-    decay_r = decay * r
-    decay += decay_r
-    r *= decay_r
-    r *= 1 / 3
-    r += decay
-    return r, decay
-
-
-def _distances(a: Floats, b: Floats, factor: float) -> Floats:
+def distances(a: Floats, b: Floats, factor: float = 1) -> Floats:
     """√(factor · |a − b|²) for every pair, through one matrix product."""
     a, b = a - b[0], b - b[0]  # the product loses digits far from the origin
-    left = np.column_stack([a, np.einsum("ij,ij->i", a, a), np.ones(len(a))])
-    right = np.column_stack([-2 * b, np.ones(len(b)), np.einsum("ij,ij->i", b, b)])
-    squares: Floats = left @ (factor * right.T)
+    squares: Floats = a @ (-2 * factor * b.T)
+    squares += factor * _squares(a)[:, None]
+    squares += factor * _squares(b)
     return np.sqrt(np.abs(squares, out=squares), out=squares)  # rounding can leave a tiny minus
 
 
-def _whitener(covariance: Floats, noise: float) -> Floats:
+def whitener(covariance: Floats, noise: Floats) -> Floats:
+    """The inverse Cholesky factor of the covariance of results with these noise variances."""
     for jitter in _JITTERS:  # only extreme length scales round badly enough to need a second
         jittered = covariance.copy()
         jittered.flat[:: len(covariance) + 1] += noise + jitter * covariance[0, 0]
@@ -173,3 +152,26 @@ def _whitener(covariance: Floats, noise: float) -> Floats:
         if not failed:
             break
     return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+
+def _levels(points: Points) -> Floats:
+    """The terms of the prior mean, which results may overrule, each times its prior spread."""
+    levels = np.full((len(points.remoteness), 2), TUNED.pessimism_spread)
+    levels[:, 1] = TUNED.wall_spread * points.remoteness
+    return levels
+
+
+def _squares(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _matern52(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """The correlations, and (1 + r)e⁻ʳ, to which their derivatives are proportional."""
+    r = distances(a, b, 5)
+    decay = np.exp(-r)
+    decay_r = decay * r
+    decay += decay_r
+    r *= decay_r
+    r *= 1 / 3
+    r += decay
+    return r, decay

@@ -1,66 +1,54 @@
 """A Gaussian process over one warped quantity: a loss, or the constraints' margin."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
-from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.kernel import Hyperparameters, Kernel
-from pso_ask_tell.guide.training_set import Quantity, TrainingSet
+from pso_ask_tell.guide.features import Points
+from pso_ask_tell.guide.fitting import most_probable
+from pso_ask_tell.guide.kernel import Hyperparameters, Kernel, whitener
+from pso_ask_tell.guide.outliers import doubts_about
 from pso_ask_tell.guide.warping import Warp
 
 
 class GaussianProcess:
     """`pessimism` is the prior mean, in standard deviations above the average result."""
 
-    def __init__(self, kernel: Kernel, points: Floats, values: Floats, pessimism: float) -> None:
-        self.kernel, self._pessimism = kernel, pessimism
-        self._points, self._whitener = points, kernel.whitener(points)
-        prior = self._prior_mean(points)
-        self.warp = Warp(values, lambda t: (((t - prior) @ self._whitener.T) ** 2).mean(axis=1))
+    def __init__(self, kernel: Kernel, points: Points, values: Floats, pessimism: float) -> None:
+        self.kernel, self._points, self._pessimism = kernel, points, pessimism
+        self._doubts = np.zeros(len(values))
+        covariance, prior = kernel.between(points, points), self._prior_mean(points)
+        self._whitening = whitener(covariance, self._noises)
+        self.warp = Warp(values, lambda t: (((t - prior) @ self._whitening.T) ** 2).mean(axis=1))
         self._residuals = self.warp.targets - prior
+        if (is_missing := np.isnan(values)).any():
+            self._doubts = doubts_about(is_missing, self._whitening, self._residuals)
+            self._whitening = whitener(covariance, self._noises)
 
-    def refitted(self) -> Hyperparameters:
-        return self.kernel.fitted(self._points, self._residuals)
+    def refitted(self, prior: Kernel) -> tuple[Hyperparameters, float]:
+        return most_probable(prior, self._points, self._residuals, self._doubts)
 
-    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+    def predict(self, points: Points) -> tuple[Floats, Floats]:
         """The mean and standard deviation of the warped value at each point."""
-        whitened = self.kernel.between(points, self._points) @ self._whitener.T
-        mean = self._prior_mean(points) + whitened @ (self._whitener @ self._residuals)
-        variance = self.kernel.variance - np.einsum("ij,ij->i", whitened, whitened)
+        whitened = self.kernel.between(points, self._points) @ self._whitening.T
+        mean = self._prior_mean(points) + whitened @ (self._whitening @ self._residuals)
+        variance = self.kernel.variance(points) - np.einsum("ij,ij->i", whitened, whitened)
         return mean, np.sqrt(np.maximum(variance, 1e-12))
 
-    def assume(self, pending: Floats) -> Floats:
+    def assume(self, pending: Points) -> Floats:
         """Take the predictions at `pending` as results, so that no one else goes there."""
-        if not len(pending):
-            return np.empty(0)
         believed, _ = self.predict(pending)
         # A large batch must not all ride on one forecast, so its points are believed worse.
-        believed += min(max(len(pending) / TUNED.small_batch - 1, 0), 1)
-        self._points = np.vstack([self._points, pending])
-        self._residuals = np.concatenate([self._residuals, believed - self._prior_mean(pending)])
-        self._whitener = self.kernel.whitener(self._points)
+        believed += min(max(len(believed) / TUNED.small_batch - 1, 0), 1)
+        self._points = Points(*map(np.concatenate, zip(self._points, pending, strict=True)))
+        self._residuals = np.append(self._residuals, believed - self._prior_mean(pending))
+        self._doubts = np.append(self._doubts, np.zeros(len(believed)))
+        self._whitening = whitener(self.kernel.between(self._points, self._points), self._noises)
         return believed
 
-    def _prior_mean(self, points: Floats) -> Floats:
-        return self._pessimism + TUNED.wall_pessimism * self.kernel.features.remoteness(points)
+    @property
+    def _noises(self) -> Floats:
+        return self.kernel.noise**2 + self._doubts
 
-
-def processes(
-    features: Features,
-    training: TrainingSet,
-    kernel_for: Callable[[Quantity, Floats], Kernel],
-    pessimism: float,
-) -> dict[Quantity, GaussianProcess]:
-    """A model of each quantity that varies. Only the objectives' are pessimistic."""
-    points = features(training.units)
-    if not points.size:
-        return {}
-    return {
-        key: GaussianProcess(
-            kernel_for(key, values), points, values, 0 if key == "margin" else pessimism
-        )
-        for key, values in training.quantities().items()
-    }
+    def _prior_mean(self, points: Points) -> Floats:
+        return self._pessimism + TUNED.wall_pessimism * points.remoteness

@@ -14,6 +14,7 @@ class Results(NamedTuple):
     """(results, objectives), as reported."""
     margins: Floats
     """Above 0 where constraints are violated, NaN where a trial reported none."""
+    is_complete: Mask
     is_feasible: Mask
     is_pruned: Mask
     has_failed: Mask

@@ -1,12 +1,14 @@
 """The results that the guide learns from: few enough to bound the cost of an ask."""
 
+from collections.abc import Set
 from itertools import islice
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from pso_ask_tell._types import Floats, Mask
+from pso_ask_tell._types import Floats, Indices, Mask
 from pso_ask_tell.constants import TUNED
+from pso_ask_tell.guide.outliers import without_blow_ups
 from pso_ask_tell.guide.results import Results
 from pso_ask_tell.guide.warping import is_informative
 from pso_ask_tell.space.space import Space
@@ -16,6 +18,7 @@ Quantity: TypeAlias = int | Literal["margin"]
 
 
 class TrainingSet(NamedTuple):
+    indices: Indices
     units: Floats
     """(trials, parameters), NaN where a parameter is inactive."""
     losses: Floats
@@ -38,7 +41,14 @@ class TrainingSet(NamedTuple):
                 losses[is_pruned & is_feasible] = np.nan
         losses[has_failed[:, None] | np.isinf(losses)] = np.nan
         units = space.to_unit(results.rows[indices])
-        return cls(units, losses, results.margins[indices], is_feasible, has_failed)
+        for column in losses.T:
+            column[:] = without_blow_ups(column)
+        return cls(
+            np.array(indices), units, losses, results.margins[indices], is_feasible, has_failed
+        )
+
+    def part(self, places: Indices) -> Self:
+        return self._make(column[places] for column in self)
 
     def quantities(self) -> dict[Quantity, Floats]:
         """The values of each thing that varies at all, and so can be modelled."""
@@ -49,14 +59,13 @@ class TrainingSet(NamedTuple):
         return {key: values for key, values in quantities.items() if is_informative(values)}
 
 
-def most_telling(results: Results) -> list[int]:
-    """The indices of the best results, for precision, and of the latest."""
-    count, limit, failures = len(results.rows), TUNED.training_size, results.opening_failures
+def most_telling(results: Results, limit: int, left_out: Set[int]) -> list[int]:
+    """At most `limit` indices: of the best results, for precision, and of the latest."""
+    count, failures = len(results.rows), results.opening_failures
     usable = range(min(failures if failures > TUNED.max_opening_failures else 0, count - 1), count)
-    if len(usable) <= limit:
-        return list(usable)
-    chosen = {index for index in _best(results, int(TUNED.best_share * limit)) if index in usable}
-    latest = (index for index in reversed(usable) if index not in chosen)
+    best = _best(results, int(TUNED.best_share * limit)) if len(usable) > limit else []
+    chosen = {index for index in best if index in usable and index not in left_out}
+    latest = (index for index in reversed(usable) if index not in chosen and index not in left_out)
     return sorted([*chosen, *islice(latest, limit - len(chosen))])
 
 

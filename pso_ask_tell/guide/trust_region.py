@@ -1,54 +1,61 @@
 """The surroundings of the best trial, for steps too fine for a model of the whole space."""
 
+from typing import Self
+
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats, Indices
+from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.forecast import Forecast
-from pso_ask_tell.guide.kernel import Kernel
-from pso_ask_tell.guide.process import processes
-from pso_ask_tell.guide.training_set import TrainingSet
+from pso_ask_tell.guide.kernel import Kernel, LocalKernel
+from pso_ask_tell.guide.models import Models
+from pso_ask_tell.guide.training_set import Quantity
 
 _SMALLEST_RADIUS = 1e-12
 
 
 class TrustRegion(Forecast):
-    """A forecast from the trials nearest to `best`, by the length scales of the wide `kernel`."""
-
-    attempts = 1
+    """A forecast from the trials nearest to `centre`, by the length scales of a `wide` kernel."""
 
     def __init__(
-        self, best: Floats, kernel: Kernel, training: TrainingSet, pending: Floats
+        self, models: Models, pending: Floats, wide: Kernel, centre: Floats, reach: float
     ) -> None:
-        self._best, self._wide_kernel = best, kernel
-        self._best_point = kernel.features(best[None])
-        distances = self._distances(training.units)
-        count = max(
-            round(TUNED.trust_trials_per_parameter * kernel.features.dimensions),
-            TUNED.trust_min_trials,
-        )
-        nearest = distances.argsort(kind="stable")[:count]
-        radius = max(distances[nearest[-1]], _SMALLEST_RADIUS)
-        self._reach = TUNED.trust_reach * radius
+        super().__init__(models, [model.warp.targets for model in models.objectives], pending)
+        self.rounds, self._wide, self._centre, self._reach = 1, wide, centre, reach
 
-        near = TrainingSet._make(column[nearest] for column in training)
-        zoomed = kernel.zoomed(TUNED.trust_length * radius)
-        models = processes(kernel.features, near, lambda *_: zoomed, TUNED.trust_pessimism)
-        pending = pending[self._distances(pending) <= radius]
-        super().__init__(kernel.features, models, near.is_feasible, pending)
+    @classmethod
+    def around(cls, centre: Floats, wide: Models, pending: Floats) -> Self | None:
+        """None if the nearest trials have nothing to teach."""
+        kernel, features = wide.objectives[0].kernel, wide.features
+        distances = _distances(kernel, centre, wide.training.units)
+        count = round(TUNED.trust_trials_per_parameter * features.dimensions)
+        nearest = distances.argsort(kind="stable")[: max(count, TUNED.trust_min_trials)]
+        radius = max(distances[nearest[-1]], _SMALLEST_RADIUS)
+        local = LocalKernel(kernel, TUNED.trust_length * radius)
+        kernels: dict[Quantity, Kernel] = {0: local, "margin": local}
+        near = Models(features, wide.training.part(nearest), kernels, TUNED.trust_pessimism)
+        if not near.has_opinion:
+            return None
+        pending = pending[_distances(kernel, centre, pending) <= radius]
+        return cls(near, pending, kernel, centre, TUNED.trust_reach * radius)
 
     def steered(self, units: Floats) -> Floats:
-        """Shrink the numbers of all moves alike towards the best trial, until some are in reach."""
-        steps = np.nan_to_num(units - self._best)
-        steps[:, self._wide_kernel.features.choice_columns] = 0
-        typical = np.quantile(self._distances(self._best + steps), TUNED.trust_share_of_moves)
-        return units - steps * (1 - self._reach / max(typical, self._reach))
+        """Shrink the numbers of all moves alike towards the centre, until some are in reach."""
+        bent, centre = self.bends(units), self.bends(self._centre)
+        steps = np.nan_to_num(bent - centre)
+        steps[:, self._wide.features.choice_columns] = 0
+        distances = _distances(self._wide, self._centre, self.bends.undo(centre + steps))
+        typical = np.quantile(distances, TUNED.trust_share_of_moves)
+        return self.bends.undo(bent - steps * (1 - self._reach / max(typical, self._reach)))
 
-    def ranking(self, units: Floats, rng: Generator) -> Indices:
-        near = np.flatnonzero(self._distances(units) <= self._reach)
-        return near[super().ranking(units[near], rng)]
+    def score(self, units: Floats, rng: Generator) -> Floats:
+        scores = np.full(len(units), -np.inf)
+        if (is_near := _distances(self._wide, self._centre, units) <= self._reach).any():
+            scores[is_near] = super().score(units[is_near], rng)
+        return scores
 
-    def _distances(self, units: Floats) -> Floats:
-        offsets = self._wide_kernel.features(units) - self._best_point
-        return np.linalg.norm(self._wide_kernel.stretched(offsets), axis=1)
+
+def _distances(kernel: Kernel, centre: Floats, units: Floats) -> Floats:
+    stretched = kernel.stretched(kernel.features(np.vstack([centre, units])))
+    return np.linalg.norm(stretched[1:] - stretched[0], axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 
-_POWERS = np.array([1, 0.5, 0.01, -0.5, -1, -2])[:, None]  # 0.01 stands in for the logarithm
+_POWERS = np.array([1, 0.5, 0.01, -0.5])[:, None]  # 0.01 stands in for the logarithm
 _LARGEST_LOG = 50.0
 
 

@@ -28,8 +28,9 @@ class Choices:
     ) -> Floats:
         """One choice from each group, by softmax: the many-choice form of the binary sigmoid."""
         one_hot = self._one_hot
-        loyalty = TUNED.choice_loyalty * np.log(2 * dimensions * (one_hot.sizes - 1))
-        logits = velocities + one_hot.bits(positions) * np.repeat(loyalty, one_hot.sizes)
+        loyalties = rng.uniform(TUNED.least_loyalty, TUNED.most_loyalty, (len(positions), 1))
+        loyalty = loyalties * np.log(2 * dimensions * (one_hot.sizes - 1))
+        logits = velocities + one_hot.bits(positions) * np.repeat(loyalty, one_hot.sizes, axis=1)
         # Laid end to end, all groups can be sampled by one search of one cumulative sum.
         weights = np.exp(logits.clip(-10, 10))
         totals = np.concatenate([[0], weights.cumsum()])

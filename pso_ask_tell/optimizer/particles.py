@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell._types import Floats, Indices, Mask
+from pso_ask_tell.guide.bends import Bends
 from pso_ask_tell.optimizer.choices import Choices
 from pso_ask_tell.optimizer.outcome import Tier
 from pso_ask_tell.optimizer.record import Record
@@ -38,17 +39,30 @@ class Particles:
     def __len__(self) -> int:
         return len(self.latest)
 
-    def moves(self, who: Indices, dynamics: Dynamics, rng: Generator) -> Floats:
-        """One possible next position for each entry of `who`. Changes nothing."""
+    def movers(self, who: Indices, rng: Generator, leader: int | None = None) -> Movers:
+        """The particles `who`, set to move. The result `leader` may stand in for the best one."""
         flock = self.flock
         positions, own_bests = flock.positions[who], flock.best_positions[who]
+        leaders = self._leaders(who, rng)
+        if leader is not None and leader != self._record.best:
+            leaders = self._positions_of([leader])[0]
+            own_bests[np.array(self.bests)[who] == self._record.best] = leaders
         # With many moves to choose from, half may as well set out from their particle's best.
         positions[1::2] = own_bests[1::2]
-        leaders = self._leaders(who, rng)
+        return Movers(positions, flock.velocities[who], own_bests, leaders)
+
+    def moves(
+        self, who: Indices, movers: Movers, dynamics: Dynamics, rng: Generator, bends: Bends | None
+    ) -> Floats:
+        """One possible next position for each mover, taken on the scale of `bends`."""
+        positions, velocities, own_bests, leaders = movers
         if self._one_hot.width:
             pulled = self.choices.pulled(who, positions, own_bests, leaders, rng)
-            drawn = self.choices.draw(pulled, positions, flock.resolution.dimensions, rng)
-        dynamics.move(flock, Movers(positions, flock.velocities[who], own_bests, leaders), rng)
+            drawn = self.choices.draw(pulled, positions, self.flock.resolution.dimensions, rng)
+        if bends:
+            movers = Movers(bends(positions), velocities, bends(own_bests), bends(leaders))
+        dynamics.move(self.flock, movers, rng)
+        positions = bends.undo(movers.positions) if bends else movers.positions
         if self._one_hot.width:
             positions[:, self._one_hot.columns] = drawn
         return positions
@@ -120,8 +134,7 @@ class Particles:
         record = self._record
         if len(record.front) > 1:
             picks, which = np.unique(rng.choice(record.front, len(who)), return_inverse=True)
-            units = self._space.to_unit(np.array([record.entries[i].move.row for i in picks]))
-            return np.where(np.isnan(units), self._waiting, units)[which]
+            return self._positions_of(picks.tolist())[which]
         losses = self.flock.best_losses[: len(self)]
         if losses.max() == np.inf or record.n_objectives > 1:
             standings = [(i not in record.front, record.standings[i]) for i in self.bests]
@@ -131,6 +144,10 @@ class Particles:
         return self.flock.best_positions[
             leaders[who] if isinstance(leaders, np.ndarray) else leaders
         ]
+
+    def _positions_of(self, indices: list[int]) -> Floats:
+        units = self._space.to_unit(self._record.rows[indices])
+        return np.where(np.isnan(units), self._waiting, units)
 
     def _update_waiting(self, index: int, unit: Floats, is_off: Mask) -> None:
         standings = self._record.standings

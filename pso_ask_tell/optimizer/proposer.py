@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Indices
 from pso_ask_tell.constants import TUNED
-from pso_ask_tell.guide.guide import Guide
+from pso_ask_tell.guide.guide import Advice, Guide
 from pso_ask_tell.guide.threads import one_blas_thread
 from pso_ask_tell.optimizer import design
 from pso_ask_tell.optimizer.outcome import Tier
@@ -19,10 +21,19 @@ from pso_ask_tell.optimizer.settings import Settings, Stream
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm.dynamics import Dynamics
+from pso_ask_tell.swarm.flock import Movers
 from pso_ask_tell.swarm.mutations import GaussianKick
 
 _MAX_REFUSALS = 2_000
 _SCATTER_ROUNDS = 64
+
+
+class _Moves(NamedTuple):
+    who: Indices
+    units: Floats
+    """Unlike the rows, these have a value for inactive parameters too."""
+    rows: Floats
+    scores: Floats
 
 
 class Proposer:
@@ -58,6 +69,11 @@ class Proposer:
                 return favourite
             return next((move for move in options if is_new(move.row)), favourite)
 
+    def recommend(self) -> int:
+        """The index of the complete result that is expected to be best. There must be one."""
+        with one_blas_thread():
+            return self._guide.recommend(self._record.results())
+
     def _options(self, number: int, region: Region, rng: Generator) -> Iterator[Move]:
         """Moves from the most wanted to the least, ending with every point of the region."""
         settings, record, placed = self._settings, self._record, len(self.particles)
@@ -77,21 +93,51 @@ class Proposer:
 
     def _guided(self, number: int, region: Region, rng: Generator) -> Iterator[Move]:
         record = self._record
-        who = rng.integers(len(self.particles), size=self._n_moves)
         pending = record.latest_pending(TUNED.max_pending)
-        for forecast in self._guide.forecasts(record.results(), pending, number):
-            for dynamics in islice(self._attempts(), forecast.attempts):
-                rows = region.rows(forecast.steered(self.particles.moves(who, dynamics, rng)), rng)
-                for pick in forecast.ranking(self._space.to_unit(rows), rng):
-                    yield Move(rows[pick].copy(), int(who[pick]))
+        advice = None
+        for advice in self._guide.advise(record.results(), pending, number, rng):
+            yield from self._ranked(advice, self._settings.dynamics, region, rng)
+        if advice is not None:
+            yield from self._ranked(advice, self._escaping, region, rng)
+
+    def _ranked(
+        self, advice: Advice, dynamics: Dynamics, region: Region, rng: Generator
+    ) -> Iterator[Move]:
+        """Let the swarm move over the forecast, each round from the best places so far."""
+        forecast, particles = advice.forecast, self.particles
+
+        def moved(who: Indices, movers: Movers) -> _Moves:
+            units = forecast.steered(particles.moves(who, movers, dynamics, rng, forecast.bends))
+            rows = region.rows(units, rng)
+            return _Moves(who, units, rows, forecast.score(self._space.to_unit(rows), rng))
+
+        who = rng.integers(len(particles), size=self._n_moves)
+        moves = moved(who, particles.movers(who, rng, advice.leader))
+        for _ in range(forecast.rounds - 1):
+            best = np.argsort(-moves.scores)[: TUNED.survivors]
+            starts, others = best[rng.integers(len(best), size=(2, self._n_moves))]
+            units = moves.units
+            movers = Movers(
+                units[starts], np.zeros_like(units[starts]), units[others], units[best[0]]
+            )
+            onward = moved(moves.who[starts], movers)
+            moves = _Moves(*map(np.concatenate, zip(moves, onward, strict=True)))
+        order = np.argsort(-moves.scores)[: np.count_nonzero(moves.scores > -np.inf)]
+        if len(self._record) < TUNED.list_trials:
+            known = np.vstack([self._record.rows, self._record.latest_pending(TUNED.max_pending)])
+            untried = design.count_untried(moves.rows[order], known, self._space)
+            order = order[np.argsort(untried == 0, kind="stable")]
+        for pick in order:
+            yield Move(moves.rows[pick].copy(), int(moves.who[pick]))
 
     def _unguided(self, particle: int, region: Region, rng: Generator) -> Iterator[Move]:
-        for dynamics, count in zip(self._attempts(), (1, TUNED.min_moves), strict=True):
-            units = self.particles.moves(np.full(count, particle), dynamics, rng)
+        for dynamics, count in (self._settings.dynamics, 1), (self._escaping, TUNED.min_moves):
+            who = np.full(count, particle)
+            units = self.particles.moves(who, self.particles.movers(who, rng), dynamics, rng, None)
             for row in region.rows(units, rng):
                 yield Move(row.copy(), particle)
 
-    def _attempts(self) -> Iterator[Dynamics]:
-        """The usual moves, then stronger kicks in case all of those repeat known points."""
-        yield self._settings.dynamics
-        yield self._settings.dynamics.replace(mutation=GaussianKick(TUNED.escape_rate))
+    @cached_property
+    def _escaping(self) -> Dynamics:
+        """Stronger kicks, in case all the usual moves repeat known points."""
+        return self._settings.dynamics.replace(mutation=GaussianKick(TUNED.escape_rate))

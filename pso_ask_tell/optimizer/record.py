@@ -38,7 +38,7 @@ class Record:
         self._points: set[bytes] = set()
         self._pending_points: Counter[bytes] = Counter()
         self._rows, self._losses, self._margins = Table(n_parameters), Table(n_objectives), Table(1)
-        self._states = Table(3, bool)
+        self._states = Table(4, bool)
         self._opening_failures = 0
         self._ranking: list[int] = []
 
@@ -65,8 +65,10 @@ class Record:
         self._rows.append(entry.move.row)
         self._losses.append(entry.outcome.losses)
         self._margins.append(entry.outcome.margin)
-        is_pruned = entry.outcome.pruned_at is not None
-        self._states.append([standing.tier <= Tier.PRUNED, is_pruned, standing.tier is Tier.FAILED])
+        tier, pruned_at = standing.tier, entry.outcome.pruned_at
+        self._states.append(
+            [tier is Tier.COMPLETE, tier <= Tier.PRUNED, pruned_at is not None, tier is Tier.FAILED]
+        )
         self._points.add(fingerprint(entry.move.row))
         insort(self._ranking, index, key=self.standings.__getitem__)
         if standing.tier is Tier.FAILED and index == self._opening_failures:
@@ -83,13 +85,15 @@ class Record:
 
     def results(self) -> Results:
         """The record as the guide takes it. Its arrays are views, so this costs nothing."""
+        is_complete, is_feasible, is_pruned, has_failed = self._states.array.T
         return Results(
             rows=self.rows,
             losses=self._losses.array,
             margins=self._margins.array[:, 0],
-            is_feasible=self._states.array[:, 0],
-            is_pruned=self._states.array[:, 1],
-            has_failed=self._states.array[:, 2],
+            is_complete=is_complete,
+            is_feasible=is_feasible,
+            is_pruned=is_pruned,
+            has_failed=has_failed,
             standings=self.standings,
             ranking=self._ranking,
             front=self.front,

@@ -15,7 +15,9 @@ from pso_ask_tell.swarm.mutations import GaussianKick
 from pso_ask_tell.swarm.rules import SymmetricRule
 
 GUIDED_DYNAMICS = Dynamics(
-    rule=SymmetricRule(w=0.15, c1=1, c2=1), mutation=GaussianKick(rate=1.5), boundary=Clip()
+    rule=SymmetricRule(w=0.15, c1=1, c2=1),
+    mutation=GaussianKick(rate=1.5, low=0.02, high=0.8),
+    boundary=Clip(),
 )
 MAX_PARTICLES = 1_000
 
@@ -51,7 +53,7 @@ class Settings:
                 f"guide and allow_repeats take True or False: {guide!r}, {allow_repeats!r}."
             )
         if n_particles is None:
-            n_particles = 8 if guide else 20
+            n_particles = 5 if guide else 20
         return cls(
             seed=secrets.randbits(63) if seed is None else _checks.integer("seed", seed, 0),
             guide=bool(guide),
