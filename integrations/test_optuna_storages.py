@@ -52,7 +52,7 @@ def test_workers_with_one_seed_fly_one_swarm_though_one_is_killed(address, study
 
     study.sampler = SymmetricPSOSampler(seed=0)
     study.optimize(worker["objective"], 1)
-    assert len(study.sampler._mirror.search.particles) == study.sampler.settings.n_particles
+    assert len(study.sampler._known.search.particles) == study.sampler.settings.n_particles
 
 
 def test_15_trials_and_15_more_in_a_new_process_equal_30(address, study):

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pso_ask_tell.loop import minimize
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.trials import Candidate, Particle, Trial
+from pso_ask_tell.run.minimize import minimize
 from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered
 from pso_ask_tell.swarm.boundaries import Clip, Redraw, Reflect
 from pso_ask_tell.swarm.dynamics import Dynamics

@@ -1,3 +1,4 @@
+import json
 import math
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -286,3 +287,20 @@ def test_history_exports_and_prints():
     assert frame["value"].min() == optimizer.best.value
     assert frame["param_act"].tolist() == [trial.params["act"] for trial in optimizer.trials]
     assert f"5 trials, 0 pending, best {optimizer.best.value:.6g}" in repr(optimizer)
+
+
+def test_a_candidate_travels_as_json_and_is_told_by_its_number():
+    optimizer = Optimizer({"x": Float(0, 1)})
+    sent = [json.dumps([c.number, c.params]) for c in optimizer.ask_batch(4)]
+    (first, params), (second, _), (third, _), _ = map(json.loads, sent)
+    trial = optimizer.tell(first, 2.0, extras={"host": "a"}, duration=60)
+    assert (trial.params, trial.extras, trial.duration) == (params, {"host": "a"}, 60)
+    assert optimizer.tell_batch([second], [1.0])[0].duration > 0
+    optimizer.abandon(third)
+    for number, message in [(first, "already told"), (9, "another optimizer"), (True, "integer")]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            optimizer.tell(number, 0.0)
+    for options in [{"extras": [1]}, {"duration": -1}, {"error": 3}, {"constraint": [1]}]:
+        with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+            optimizer.tell(3, 0.0, **options)
+    assert [candidate.number for candidate in optimizer.pending] == [3]

@@ -265,7 +265,7 @@ def test_a_study_of_format_1_opens_whole(tmp_path):
         study_name="format-1", storage=storage, sampler=SymmetricPSOSampler(seed=0)
     )
     study.optimize(bowl, 1)
-    entries = study.sampler._mirror.search.record.entries
+    entries = study.sampler._known.search.record.entries
     tags = [trial.system_attrs["pso_ask_tell"] for trial in study.trials[:14]]
     assert [(e.move.particle, e.move.row.tolist()) for e in entries] == [
         (tag["particle"], [tag["point"]["x"], tag["point"]["y"]]) for tag in tags

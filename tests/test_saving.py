@@ -1,5 +1,7 @@
 import json
 import os
+import pickle
+import shutil
 import subprocess
 import sys
 import time
@@ -78,7 +80,7 @@ def test_a_file_that_an_editor_only_reformatted_loads(path, encoding):
         (lambda text: "", "cut short"),
         (lambda text: "[" * 100_000, "not JSON"),
         (lambda text: "[1]", "no optimizer saved"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": ', '"version": 9'), "Upgrade"),
         (lambda text: text.replace("0.5", "0.6"), "checksum"),
     ],
 )
@@ -86,6 +88,61 @@ def test_damaged_files_are_refused_with_the_cause(path, damage, message):
     path.write_text(damage(path.read_text()))
     with pytest.raises(ValueError, match=message):
         Optimizer.load(path)
+
+
+def as_javascript_writes(text):
+    """Every number passes through a double, and a whole one loses its point."""
+
+    def number(digits):
+        return int(float(digits)) if float(digits).is_integer() else float(digits)
+
+    return json.dumps(json.loads(text, parse_int=number, parse_float=number))
+
+
+def through(*command):
+    def rewrite(text):
+        if not shutil.which(command[0]):
+            pytest.skip(f"needs {command[0]}")
+        return subprocess.run(
+            command, input=text, capture_output=True, text=True, check=True
+        ).stdout
+
+    return rewrite
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        as_javascript_writes,
+        through("jq", "."),
+        through("node", "-p", "JSON.stringify(JSON.parse(require('fs').readFileSync(0)))"),
+    ],
+    ids=["doubles", "jq", "node"],
+)
+def test_a_file_survives_other_json_tools(path, rewrite):
+    space = {
+        "kind": Categorical([1, 1.0, True, 2**60 + 1, 1e22, -0.0]),
+        "n": pso.Int(0, 2**51),
+        "x": Float(1e-9, 1e30, log=True),
+    }
+    saved = Optimizer(space, seed=2**63 - 1)
+    for value in [1.0, 1e16, 1e21, 1.2345678901234568e20, 1e-7, float("inf"), 3, 2**53]:
+        saved.tell(saved.ask(), value, constraints=[-1.0], extras={"id": 2**64, "f": 2.0})
+    saved.enqueue({"n": 2**51})
+    saved.ask({"kind": 1.0})
+    saved.save(path)
+    path.write_text(rewrite(path.read_text()))
+    loaded = Optimizer.load(path)
+    assert repr(loaded.records()) == repr(saved.records())
+    assert repr([loaded.pending, loaded.ask()]) == repr([saved.pending, saved.ask()])
+
+
+def test_extras_that_a_file_cannot_hold_come_back_as_data_or_text(path):
+    optimizer = Optimizer(SPACE)
+    optimizer.tell(optimizer.ask(), 1, extras={"curve": np.arange(2.0), "model": SVC(C=3)})
+    optimizer.save(path)
+    assert Optimizer.load(path).best.extras == {"curve": [0.0, 1.0], "model": "SVC(C=3)"}
+    assert pickle.loads(pickle.dumps(optimizer)).best.extras["model"].C == 3
 
 
 def test_an_absurdly_large_file_is_refused_unread(path):

@@ -213,25 +213,33 @@ def test_errors_that_should_raise_do():
         searched({"a": 3})
 
 
-@pytest.mark.parametrize("batch_size", [1, 5])
-def test_n_jobs_changes_nothing(batch_size):
-    one, two = (
-        searched(SVC_SPACE, SVC(), n_jobs=n_jobs, batch_size=batch_size) for n_jobs in (1, 2)
-    )
-    pd.testing.assert_frame_equal(without_times(one), without_times(two))
-    assert len(tried(one, "C")) == 12
-
-
 def test_limits_and_the_progress_bar(capsys):
     assert len(tried(searched({"a": Float(0, 1)}, timeout=0))) == 1
     assert len(tried(searched({"b": Float(0, 1)}, patience=4, progress=True), "b")) == 5
-    assert "5/12" in capsys.readouterr().err
+    assert re.search(r"5/12.*best=-9", capsys.readouterr().err)
 
 
 def test_initial_settings_come_first_even_from_outside_the_space():
     search = searched({"a": stats.expon()}, Toy(a=2.5), initial_params=[{}, {"a": -4}, {"a": 3.0}])
     assert tried(search)[:3] == [2.5, -4, 3.0]
-    assert (len(tried(search)), search.optimizer_.n_trials) == (12, 11)
+    assert len(tried(search)) == 12
+
+
+@pytest.mark.parametrize("checkpoint", [None, "search.json"])
+def test_results_optimizer_and_plots_agree_when_the_best_lies_outside(checkpoint, tmp_path):
+    options = {"initial_params": [{"a": 1}, {}], "checkpoint": checkpoint and tmp_path / checkpoint}
+    searched({"a": Float(0, 2)}, Toy(a=8), n_iter=5, **options)
+    search = searched({"a": Float(0, 2)}, Toy(a=8), n_iter=30, **options)
+    optimizer, results = search.optimizer_, search.cv_results_
+    assert [(t.number, t.params, t.value) for t in optimizer.trials] == list(
+        zip(range(30), results["params"], results["mean_test_score"], strict=True)
+    )
+    assert (optimizer.best.number, optimizer.best.value) == (search.best_index_, -1) == (1, -1)
+    assert max(params["a"] for params in results["params"][2:]) > 1.9
+    plot = pytest.importorskip("pso_ask_tell.plot")
+    assert plot.plot_progress(search).lines[0].get_ydata()[-1] == search.best_score_
+    plot.plot_parameters(search)
+    plot.plot_paths(search, "a", "a")
 
 
 def test_scikit_learns_callbacks_see_every_fit_and_can_stop_the_search():
@@ -244,7 +252,7 @@ def test_scikit_learns_callbacks_see_every_fit_and_can_stop_the_search():
         def on_fit_task_begin(self, estimator, context): ...
         def on_fit_task_end(self, estimator, context):
             ended[context.task_name] += 1
-            return ended["batch"] == 5
+            return ended["candidate"] == 5
 
     search = PSOSearchCV(LogisticRegression(max_iter=999), {"C": Float(0.1, 1)}, cv=2)
     search.set_callbacks(StopAfterFive()).fit(X, y)
@@ -280,16 +288,26 @@ def test_a_killed_search_resumes_without_repeating(tmp_path, monkeypatch):
         pd.testing.assert_frame_equal(without_times(search), without_times(unbroken))
 
 
-@pytest.mark.parametrize(
-    ("change", "data", "cause"),
-    [
-        ({}, X + 1, "data"),
-        ({"param_distributions": {"a": Float(0, 2)}}, X, "param_distributions"),
-        ({"cv": 3}, X, "folds"),
-        ({"estimator__b": 1}, X, "estimator settings"),
-    ],
-)
-def test_a_checkpoint_of_another_search_is_refused(tmp_path, change, data, cause):
-    search = searched({"a": Float(0, 1)}, n_iter=2, checkpoint=tmp_path / "search.json")
-    with pytest.raises(ValueError, match=re.escape(f"with other {cause}.")):
-        search.set_params(**change).fit(data, y)
+def test_trials_keep_their_duration_error_and_other_metrics():
+    def scoring(model, X, y):
+        return {"score": model.score(X), "size": model.a}
+
+    with pytest.warns((FitFailedWarning, UserWarning)):
+        search = searched({"a": [1, 20]}, Toy(limit=15), scoring=scoring, refit="score")
+    good, bad = sorted(search.optimizer_.trials, key=lambda trial: trial.params["a"])
+    assert (good.extras, good.error) == ({"score": -8, "size": 1}, None)
+    assert bad.error == "ValueError: a is too large"
+    times = search.cv_results_["mean_fit_time"] + search.cv_results_["mean_score_time"]
+    assert good.duration == pytest.approx(2 * times[good.number])
+
+
+@pytest.mark.parametrize("verbose", [1, 3, 10])
+def test_verbose_reads_as_randomized_searchs_does(verbose, capsys):
+    def lines(kind):
+        kind(Toy(), {"a": [1, 2, 3]}, n_iter=5, cv=2, verbose=verbose).fit(X, y)
+        return re.sub(r"a=\d|score=\S+|time=.*", "", capsys.readouterr().out)
+
+    with pytest.warns(UserWarning, match="smaller than n_iter"):
+        theirs = lines(RandomizedSearchCV)
+    assert lines(PSOSearchCV) == theirs
+    assert theirs.startswith("Fitting 2 folds for each of 3 candidates, totalling 6 fits")

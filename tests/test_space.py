@@ -37,7 +37,9 @@ def test_every_value_comes_once_and_with_its_type(parameter, values):
 def test_choices_are_handed_back_as_given():
     choices = [None, (1, 2), {"a": 1}, [3], 1, True, 1.0, math.nan, object(), np.zeros(2), len]
     seen = [point["x"] for point in all_points({"x": Categorical(choices)})]
-    assert sorted(map(id, seen)) == sorted(map(id, choices))
+    assert sorted(map(repr, seen)) == sorted(map(repr, choices))
+    objects = [choice for choice in choices if type(choice) not in (list, dict, tuple)]
+    assert set(map(id, objects)) <= set(map(id, seen))
 
 
 def test_told_choices_are_matched_by_type_and_value():

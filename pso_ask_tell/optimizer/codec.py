@@ -1,12 +1,19 @@
-"""Parameters, choices and swarm parts as JSON. Only the classes listed here are ever built."""
+"""Parameters, choices and swarm parts as JSON. Only the classes listed here are ever built.
 
+Other JSON tools turn 1.0 into 1 and round long integers, so such numbers are tagged text.
+"""
+
+import json
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pso_ask_tell._types import Floats
 from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered, Parameter
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm import (
@@ -20,6 +27,8 @@ from pso_ask_tell.swarm import (
     speed_limits,
 )
 from pso_ask_tell.swarm.dynamics import Dynamics
+
+_SHORT = 10**15  # every JSON tool writes smaller integers back digit for digit
 
 _CLASSES: dict[str, Any] = {
     cls.__name__: cls
@@ -46,24 +55,62 @@ class LiveObjectError(ValueError):
     """The file names an object that it cannot hold."""
 
 
-def dump(value: Any) -> Any:
+def _by_name(value: Any) -> Any:
+    return {"object": getattr(value, "__qualname__", type(value).__qualname__)}
+
+
+def dump(value: Any, otherwise: Callable[[Any], Any] = _by_name) -> Any:
     """Plain data stands for itself. Anything else is `{tag: content}`."""
     if isinstance(value, np.generic) and isinstance(value.item(), bool | int | float | str):
         value = value.item()
     kind = type(value)
-    if kind is float and not math.isfinite(value):
+    if kind is float and (value.is_integer() or not math.isfinite(value)):
         return {"float": repr(value)}
+    if kind is int and abs(value) >= _SHORT:
+        return {"int": repr(value)}
     if value is None or kind in (bool, int, float, str):
         return value
     if kind is list:
-        return [dump(item) for item in value]
+        return [dump(item, otherwise) for item in value]
     if kind is tuple:
-        return {"tuple": dump(list(value))}
+        return {"tuple": dump(list(value), otherwise)}
     if kind is dict:
-        return {"dict": [[dump(key), dump(item)] for key, item in value.items()]}
+        return {"dict": [dump(list(pair), otherwise) for pair in value.items()]}
     if _CLASSES.get(kind.__name__) is kind:
-        return {kind.__name__: {f.name: dump(getattr(value, f.name)) for f in fields(value)}}
-    return {"object": getattr(value, "__qualname__", kind.__qualname__)}
+        content = {f.name: dump(getattr(value, f.name), otherwise) for f in fields(value)}
+        return {kind.__name__: content}
+    return otherwise(value)
+
+
+def dump_data(value: Any) -> Any:
+    """For what users only read back: it always loads, an array as a list, an object as text."""
+    return dump(value, _as_data)
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return {"path": os.fsdecode(value)}
+    if isinstance(value, Mapping):
+        return dump_data(dict(value))
+    if hasattr(value, "shape") and hasattr(value, "tolist") and not isinstance(value, np.generic):
+        return dump_data(value.tolist())
+    return repr(value)
+
+
+def dump_number(number: float) -> Any:
+    """For a number that will be read as a float, however it is written."""
+    return int(number) if number.is_integer() and abs(number) < _SHORT else dump(number)
+
+
+def dump_row(row: Floats) -> list[Any]:
+    return [None if math.isnan(code) else dump_number(code) for code in row.tolist()]
+
+
+def load_row(data: list[Any]) -> Floats:
+    return np.array(load(data), float)
+
+
+_BUILDERS: dict[str, Any] = {"float": float, "int": int, "path": Path, "tuple": tuple, "dict": dict}
 
 
 def load(data: Any) -> Any:
@@ -74,11 +121,19 @@ def load(data: Any) -> Any:
     ((tag, content),) = data.items()
     if tag == "object":
         raise LiveObjectError(content)
-    if tag == "float":
-        return float(content)
-    if tag in ("tuple", "dict"):
-        return (tuple if tag == "tuple" else dict)(load(content))
+    if tag in _BUILDERS:
+        return _BUILDERS[tag](load(content))
     return _CLASSES[tag](**{name: load(item) for name, item in content.items()})
+
+
+def load_dynamics(data: Any) -> Any:
+    try:
+        return load(data)
+    except LiveObjectError as error:
+        raise LiveObjectError(
+            f"This optimizer flew with your own {error}, which a file cannot hold. "
+            "Pass it again: Optimizer.load(path, dynamics=dynamics)."
+        ) from None
 
 
 def dump_space(space: Mapping[str, Parameter]) -> list[Any]:
@@ -94,6 +149,8 @@ def _dump_parameter(parameter: Parameter) -> Any:
     if not isinstance(parameter, Categorical):
         return dump(parameter)
     content = {"choices": dump(list(parameter.choices)), "when": dump(parameter.when)}
+    if any(parameter.fingerprints):
+        content["fingerprints"] = list(parameter.fingerprints)
     kind = next(kind for kind in (Bool, Ordered, Categorical) if isinstance(parameter, kind))
     return {kind.__name__: content}
 
@@ -101,13 +158,17 @@ def _dump_parameter(parameter: Parameter) -> Any:
 def _load_parameter(name: str, data: Any, given: Space) -> Any:
     ((tag, content),) = data.items()
     mine = given.get(name)
-    if isinstance(mine, Categorical) and dump(list(mine.choices)) != content.get("choices"):
+    if isinstance(mine, Categorical) and not _has_choices(mine, content):
         raise LiveObjectError(
-            f"{name!r} was saved with other choices than {mine}. Pass the original space."
+            f"{name!r} was saved with other choices than {mine}, or with these in another order. "
+            "Pass the original choices."
         )
-    if mine is not None and _dump_parameter(mine) == data:
-        return mine
     try:
+        if isinstance(mine, Categorical) and tag in (ours := _dump_parameter(mine)):
+            is_same = ours[tag]["when"] == content["when"]
+            return mine if is_same else mine.given(load(content["when"]))
+        if mine is not None and _dump_parameter(mine) == data:
+            return mine
         if tag == "Bool":
             return Bool(when=load(content["when"]))
         if tag in ("Categorical", "Ordered"):
@@ -121,3 +182,11 @@ def _load_parameter(name: str, data: Any, given: Space) -> Any:
             f"Parameter {name!r} involves a {error} object, which a file cannot hold. "
             "Pass the original space: Optimizer.load(path, space=space)."
         ) from None
+
+
+def _has_choices(parameter: Categorical, saved: dict[str, Any]) -> bool:
+    # As text, since 1 == True. Version 1 has no fingerprints.
+    ours, theirs = dump(list(parameter.choices)), saved.get("choices")
+    return json.dumps(ours, sort_keys=True) == json.dumps(theirs, sort_keys=True) and (
+        "fingerprints" not in saved or saved["fingerprints"] == list(parameter.fingerprints)
+    )

@@ -1,8 +1,8 @@
-"""The ask/tell interface: checks what users pass, and keeps the books for a `Search`."""
+"""The ask/tell interface: checks what users pass, and hands it to a `Search`."""
 
-import uuid
-from collections import deque
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from numbers import Integral
 from os import PathLike
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from pso_ask_tell.optimizer.record import Move, fingerprint
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import GUIDED_DYNAMICS, Settings
 from pso_ask_tell.optimizer.snapshot import Snapshot
-from pso_ask_tell.optimizer.trials import Candidate, Particle, Trial, as_records, trial_of
+from pso_ask_tell.optimizer.trials import Candidate, Notes, Particle, Trial, as_records
 from pso_ask_tell.space.parameters import Parameter
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
@@ -59,12 +59,20 @@ class Optimizer:
         allow_repeats: bool = False,
     ) -> None:
         settings = Settings.checked(seed, guide, dynamics, n_particles, allow_repeats)
-        self._directions = Directions(direction)
         whole = _searchable(space)
-        self._search = Search(Region(whole.covering(whole), whole), len(self._directions), settings)
-        self._queue: deque[dict[str, float]] = deque()
-        self._next_number = 0
-        self._id = uuid.uuid4().hex
+        self._wrap(Search(Region(whole.covering(whole), whole), Directions(direction), settings))
+
+    @classmethod
+    def around(cls, search: Search) -> Self:
+        """Internal: the public face of a search that was made elsewhere."""
+        optimizer = cls.__new__(cls)
+        optimizer._wrap(search)
+        return optimizer
+
+    def _wrap(self, search: Search) -> None:
+        self.search = search
+        """Internal: all the state, behind the interface that the rest of the package uses."""
+        self._asked_at: dict[int, float] = {}
 
     def ask(
         self, fixed: Params | None = None, *, where: Callable[[dict[str, Any]], bool] | None = None
@@ -75,16 +83,13 @@ class Optimizer:
             fixed: Values for some parameters of this candidate, which passes over the queue.
             where: A cheap test that the parameters must pass. `LookupError` if none is found to.
         """
-        is_queued = fixed is None and bool(self._queue)
-        codes = self._queue[0] if is_queued else None if fixed is None else self._codes(fixed)
-        decode = self._search.region.full_space.decode
-        allows = None if where is None or is_queued else lambda row: where(decode(row))
-        number, move = self._next_number, self._search.propose(self._next_number, codes, allows)
-        self._search.add_pending(number, move)
-        self._next_number += 1
-        if is_queued:
-            self._queue.popleft()
-        return self._candidate(number, move)
+        decode = self.search.region.full_space.decode
+        number = self.search.ask(
+            None if fixed is None else self._codes(fixed),
+            None if where is None else lambda row: where(decode(row)),
+        )
+        self._asked_at[number] = time.monotonic()
+        return self._candidate(number)
 
     def ask_batch(self, size: int) -> list[Candidate]:
         """Return `size` distinct candidates to evaluate side by side."""
@@ -92,123 +97,125 @@ class Optimizer:
 
     def tell(
         self,
-        candidate: Candidate | Params,
+        candidate: Candidate | int | Params,
         value: Value,
         *,
         constraints: Value | None = None,
         pruned_at: int | None = None,
+        extras: Mapping[str, Any] | None = None,
+        duration: float | None = None,
+        error: BaseException | str | None = None,
     ) -> Trial:
-        """Report the result of a candidate, or of a dict of parameters that was never asked.
+        """Report a result.
 
         Args:
-            candidate: What was evaluated.
+            candidate: A candidate, its number, or a dict of parameters that was never asked.
             value: One number a direction. NaN or an infinity marks a failure.
             constraints: Numbers that are all at most 0 if the point is feasible.
             pruned_at: The step at which the trial was stopped early, with `value` as of then.
+            extras: Anything else to keep with the trial, by name.
+            duration: The seconds that it took. By default, those since its `ask`.
+            error: Why it failed.
         """
-        outcome = self._directions.outcome(value, constraints, pruned_at)
-        return self._observe(candidate, self._move_of(candidate), outcome)
+        outcome = self.search.directions.outcome(value, constraints, pruned_at)
+        notes = Notes.checked(duration, error, extras)
+        return self._tell(self._find(candidate), outcome, notes)
 
     def tell_batch(
-        self, candidates: Iterable[Candidate | Params], values: Iterable[Value]
+        self, candidates: Iterable[Candidate | int | Params], values: Iterable[Value]
     ) -> list[Trial]:
         """Report several results. If any is refused, none is taken."""
-        told, outcomes = list(candidates), [self._directions.outcome(value) for value in values]
+        told, outcomes = list(candidates), list(map(self.search.directions.outcome, values))
         if len(told) != len(outcomes):
             raise ValueError(
                 f"Got {len(outcomes)} values for {len(told)} candidates. Give one each."
             )
-        moves = [self._move_of(candidate) for candidate in told]
-        numbers = [candidate.number for candidate in told if isinstance(candidate, Candidate)]
+        points = list(map(self._find, told))
+        numbers = [point for point in points if isinstance(point, int)]
         if len(set(numbers)) < len(numbers):
             raise ValueError("A candidate is in this batch twice. Tell each one once.")
-        return list(map(self._observe, told, moves, outcomes))
+        return [self._tell(*pair, Notes()) for pair in zip(points, outcomes, strict=True)]
 
-    def abandon(self, candidate: Candidate) -> None:
+    def abandon(self, candidate: Candidate | int) -> None:
         """Give up a pending candidate without a result. Its point may be proposed again."""
-        if not isinstance(candidate, Candidate):
-            raise TypeError(f"abandon takes a candidate from ask(), not {candidate!r}.")
-        self._move_of(candidate)
-        self._search.drop_pending(candidate.number)
+        if not isinstance(candidate, Candidate | Integral):
+            raise TypeError(
+                f"abandon takes a candidate from ask(), or its number, not {candidate!r}."
+            )
+        number = self._pending_number(candidate)
+        self.search.drop_pending(number)
+        self._asked_at.pop(number, None)
 
     def enqueue(self, params: Params) -> None:
         """Have a later `ask` return these values. The swarm picks any that are left out."""
-        self._queue.append(self._codes(params))
+        self.search.queue.append(self._codes(params))
 
     def change_space(self, space: Mapping[str, Parameter]) -> None:
         """Change bounds, steps or conditions, or add or drop parameters, and keep the history."""
-        new = _searchable(space)
-        for codes in self._queue:
-            if dropped := [name for name in codes if name not in new]:
-                raise ValueError(
-                    f"A queued point sets {dropped[0]!r}. Ask for it before dropping that."
-                )
-        self._search.change_region(Region(self._search.region.full_space.covering(new), new))
+        self.search.change_space(_searchable(space))
 
     @property
     def best(self) -> Trial:
         """The best complete, feasible trial; the earliest if several tie."""
-        if len(self._directions) > 1:
+        if len(self.search.directions) > 1:
             raise ValueError("With several objectives no trial is best. Read `pareto_front`.")
-        if not self._search.record.front:
+        if not self.search.record.front:
             raise ValueError("There is no best trial yet: none has a finite, feasible result.")
         return self.pareto_front[0]
 
     @property
     def pareto_front(self) -> list[Trial]:
         """The complete, feasible trials that no other beats. Empty until there is one."""
-        return [self._trial(index) for index in self._search.record.front]
+        return [self.search.trial(index) for index in self.search.record.front]
 
     @property
     def trials(self) -> list[Trial]:
         """All results, in the order told."""
-        return [self._trial(index) for index in range(self.n_trials)]
+        return [self.search.trial(index) for index in range(self.n_trials)]
 
     @property
     def n_trials(self) -> int:
-        return len(self._search.record)
+        return len(self.search.record)
 
     @property
     def trials_since_improvement(self) -> int:
         """Results told since the best trial or the Pareto front last changed."""
-        return self._search.record.since_improvement
+        return self.search.record.since_improvement
 
     @property
     def pending(self) -> list[Candidate]:
-        return [self._candidate(*item) for item in self._search.pending.items()]
+        return list(map(self._candidate, self.search.pending))
 
     @property
     def particles(self) -> list[Particle]:
         """The particles placed so far. Each of the first results places one."""
-        swarm = self._search.particles
+        swarm, trial = self.search.particles, self.search.trial
         return [
-            Particle(self._trial(latest).params, swarm.velocity_of(particle), self._trial(best))
+            Particle(trial(latest).params, swarm.velocity_of(particle), trial(best))
             for particle, (latest, best) in enumerate(zip(swarm.latest, swarm.bests, strict=True))
         ]
 
     @property
     def space(self) -> dict[str, Parameter]:
-        return dict(self._search.region.space)
+        return dict(self.search.region.space)
 
     @property
     def seed(self) -> int:
         """The seed given, or the one drawn in its absence, which repeats this search."""
-        return self._search.settings.seed
+        return self.search.settings.seed
 
     @property
     def dynamics(self) -> Dynamics:
-        return self._search.settings.dynamics
+        return self.search.settings.dynamics
 
     @property
     def directions(self) -> tuple[str, ...]:
-        return self._directions.names
+        return self.search.directions.names
 
     @property
     def is_exhausted(self) -> bool:
         """Whether every point has been told or is pending, and repeats are not allowed."""
-        return (
-            not (self._queue or self._search.settings.allow_repeats) and self._search.is_exhausted
-        )
+        return self.search.is_exhausted
 
     def records(self) -> list[dict[str, Any]]:
         """One flat dict a trial, as `pandas.DataFrame` takes them."""
@@ -216,7 +223,7 @@ class Optimizer:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write everything, pending candidates included, to a JSON file, atomically."""
-        storage.write(path, self.__getstate__().to_json())
+        storage.write(path, Snapshot.of(self.search).to_json())
 
     @classmethod
     def load(
@@ -231,83 +238,62 @@ class Optimizer:
         Files cannot hold live objects. Pass `space` if any choice is one, such as an estimator,
         and `dynamics` if any part is your own.
         """
-        return cls._restored(Snapshot.from_json(storage.read(path), Space(space or {}), dynamics))
+        snapshot = Snapshot.from_json(storage.read(path), Space(space or {}), dynamics)
+        return cls.around(snapshot.search())
 
-    @classmethod
-    def _restored(cls, snapshot: Snapshot) -> Self:
-        optimizer = cls.__new__(cls)
-        optimizer.__setstate__(snapshot)
-        return optimizer
+    def __getstate__(self) -> dict[str, Any]:
+        return Snapshot.of(self.search).to_pickle()
 
-    def __getstate__(self) -> Snapshot:
-        search = self._search
-        return Snapshot(
-            id=self._id,
-            next_number=self._next_number,
-            directions=self.directions,
-            settings=search.settings,
-            extent=dict(search.region.full_space),
-            space=self.space,
-            entries=list(search.record.entries),
-            pending=dict(search.pending),
-            queue=list(self._queue),
-        )
-
-    def __setstate__(self, snapshot: Snapshot) -> None:
-        self._id, self._next_number = snapshot.id, snapshot.next_number
-        self._directions, self._queue = Directions(snapshot.directions), deque(snapshot.queue)
-        self._search = snapshot.search()
+    def __setstate__(self, state: Any) -> None:
+        self._wrap(Snapshot.from_pickle(state).search())
 
     def __repr__(self) -> str:
         front = self.pareto_front
-        if len(self._directions) > 1:
+        if len(self.search.directions) > 1:
             standing = f"{len(front)} on the Pareto front"
         else:
             standing = f"best {front[0].value:.6g} at {front[0].params}" if front else "no best yet"
         return (
-            f"<Optimizer: {self.n_trials} trials, {len(self._search.pending)} pending, {standing}>"
+            f"<Optimizer: {self.n_trials} trials, {len(self.search.pending)} pending, {standing}>"
         )
 
     def _codes(self, params: Params) -> dict[str, float]:
-        space = self._search.region.space
+        space = self.search.region.space
         return space.codes(space.encode(params))
 
-    def _candidate(self, number: int, move: Move) -> Candidate:
-        return Candidate(
-            number,
-            self._search.region.full_space.decode(move.row),
-            (self._id, fingerprint(move.row)),
-        )
+    def _candidate(self, number: int) -> Candidate:
+        search, move = self.search, self.search.pending[number]
+        return Candidate(number, search.params(number, move), (search.id, fingerprint(move.row)))
 
-    def _move_of(self, told: Candidate | Params) -> Move:
-        if not isinstance(told, Candidate):
-            region = self._search.region
-            return Move(region.complete_row(region.space.encode(told)))
-        issuer, point = told._stamp
-        move = self._search.pending.get(told.number)
-        if move is None and issuer == self._id and told.number < self._next_number:
+    def _find(self, told: Any) -> int | Move:
+        """The number of a pending candidate, or else the point that the parameters make."""
+        if isinstance(told, Candidate | Integral):
+            return self._pending_number(told)
+        region = self.search.region
+        return Move(region.complete_row(region.space.encode(told)))
+
+    def _pending_number(self, told: Any) -> int:
+        search, is_bare = self.search, not isinstance(told, Candidate)
+        number = _checks.integer("A candidate's number", told, 0) if is_bare else told.number
+        is_ours, move = is_bare or told.is_from(search.id), search.pending.get(number)
+        if move is None and is_ours and number < search.next_number:
             raise ValueError(
-                f"Candidate {told.number} was already told or abandoned. "
+                f"Candidate {number} was already told or abandoned. "
                 "To add another result for its point, tell `candidate.params`."
             )
-        # A row grows at its end when the space gains a parameter.
-        if move is None or issuer != self._id or not fingerprint(move.row).startswith(point):
+        if move is None or not is_ours or not (is_bare or told.is_at(fingerprint(move.row))):
             raise ValueError(
-                f"Candidate {told.number} comes from another optimizer, or was asked after this "
+                f"Candidate {number} comes from another optimizer, or was asked after this "
                 "one was saved. To use its result here, tell `candidate.params`."
             )
-        return move
+        return number
 
-    def _observe(self, told: Candidate | Params, move: Move, outcome: Outcome) -> Trial:
-        if isinstance(told, Candidate):
-            number = told.number
-        else:
-            number, self._next_number = self._next_number, self._next_number + 1
-        self._search.observe(number, move, outcome)
-        return self._trial(-1)
-
-    def _trial(self, index: int) -> Trial:
-        return trial_of(self._search, index, self._directions)
+    def _tell(self, point: int | Move, outcome: Outcome, notes: Notes) -> Trial:
+        number = self.search.add(point) if isinstance(point, Move) else point
+        asked_at = self._asked_at.pop(number, None)
+        if notes.duration is None and asked_at is not None:
+            notes = notes._replace(duration=time.monotonic() - asked_at)
+        return self.search.tell(number, outcome, notes)
 
 
 def _searchable(parameters: Mapping[str, Parameter]) -> Space:

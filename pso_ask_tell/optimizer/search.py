@@ -1,70 +1,82 @@
-"""The search itself: a record of results in, the next move out.
+"""The search itself, and the one interface behind `Optimizer`, the run loop, adapters and plots.
 
 A proposal is a function of the settings, its number, the results in the order told and the
 pending points. Resuming, warm starts and workers that share only a storage all rest on that.
 """
 
+import uuid
+from collections import deque
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
+from pso_ask_tell._plain import copied
 from pso_ask_tell._types import Floats
+from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome
 from pso_ask_tell.optimizer.particles import Particles
 from pso_ask_tell.optimizer.proposer import Proposer
 from pso_ask_tell.optimizer.record import Entry, Move, Record
 from pso_ask_tell.optimizer.settings import Settings
+from pso_ask_tell.optimizer.trials import Notes, Trial
 from pso_ask_tell.space.region import Region
+from pso_ask_tell.space.space import Space
+
+Allows = Callable[[Floats], bool]
 
 
 class Search:
-    """Works on rows of `region.full_space` and trusts its caller to have checked them."""
+    """Works on rows of `region.full_space` and trusts its caller to have checked them.
 
-    def __init__(self, region: Region, n_objectives: int, settings: Settings) -> None:
-        self.settings = settings
-        self._start(region, n_objectives)
+    `ask`, `add` and `tell` number the trials themselves. A host that has numbers of its own
+    uses what they are made of: `propose`, `add_pending` and `observe`.
+    """
 
-    def _start(self, region: Region, n_objectives: int) -> None:
-        self.region = region
-        self.record = Record(len(region.full_space), n_objectives)
-        self._proposer = Proposer(region.full_space, self.settings, self.record)
+    def __init__(self, region: Region, directions: Directions, settings: Settings) -> None:
+        self.region, self.directions, self.settings = region, directions, settings
+        self.id = uuid.uuid4().hex
+        self.next_number = 0
+        self.queue: deque[dict[str, float]] = deque()
+        """The codes that the next asks must hold."""
+        self.notes: dict[int, Notes] = {}
+        self.outside: dict[int, dict[str, Any]] = {}
+        """The parameters of the trials that no row can express, by number."""
+        self.record = Record(len(region.full_space), len(directions))
+        self._proposer = Proposer(region.full_space, settings, self.record)
 
-    @property
-    def pending(self) -> Mapping[int, Move]:
-        return self.record.pending
+    def ask(self, fixed: Mapping[str, float] | None = None, allows: Allows | None = None) -> int:
+        """Make the oldest queued point pending, or else the next proposal. Return its number."""
+        if fixed is not None or not self.queue:
+            return self.add(self.propose(self.next_number, fixed, allows))
+        number = self.add(self.propose(self.next_number, self.queue[0]))
+        self.queue.popleft()
+        return number
 
-    @property
-    def particles(self) -> Particles:
-        return self._proposer.particles
+    def add(self, move: Move) -> int:
+        """Make this point pending. Return its number."""
+        self.add_pending(number := self.next_number, move)
+        return number
 
-    def change_region(self, region: Region) -> None:
-        """Propose within `region` from now on. If its full space is wider, replay the record."""
-        old, new = self.region.full_space, region.full_space
-        if new is old or new == old:
-            self.region = region
-            return
+    def add_outside(self, params: dict[str, Any]) -> int:
+        """`add` a point outside the space. It can be the best, but has no place to lead to."""
+        self.outside[self.next_number] = params
+        return self.add(Move(np.full(len(self.region.full_space), np.nan)))
 
-        def widened(move: Move) -> Move:
-            return move._replace(row=np.append(move.row, [np.nan] * (len(new) - len(old))))
-
-        record = self.record
-        self._start(region, record.n_objectives)
-        for number, move, outcome in record.entries:
-            self.observe(number, widened(move), outcome)
-        for number, move in record.pending.items():
-            self.add_pending(number, widened(move))
+    def tell(self, number: int, outcome: Outcome, notes: Notes) -> Trial:
+        self.notes[number] = notes
+        self.observe(number, self.pending[number], outcome)
+        return self.trial(-1)
 
     def propose(
-        self,
-        number: int,
-        fixed: Mapping[str, float] | None = None,
-        allows: Callable[[Floats], bool] | None = None,
+        self, number: int, fixed: Mapping[str, float] | None = None, allows: Allows | None = None
     ) -> Move:
         """The next point to try, with the `fixed` codes held. Changes nothing."""
         region = self.region.holding(fixed) if fixed else self.region
         return self._proposer.propose(number, region, allows)
 
     def add_pending(self, number: int, move: Move) -> None:
+        self.next_number = max(self.next_number, number + 1)
         self.record.add_pending(number, move)
 
     def drop_pending(self, number: int) -> None:
@@ -74,9 +86,71 @@ class Search:
         """Learn a result. Return the particle that moved there, if any."""
         return self._proposer.observe(self.record.append(Entry(number, move, outcome)))
 
-    def is_new(self, row: Floats) -> bool:
-        return self.record.is_new(row)
+    def change_space(self, space: Space) -> None:
+        for codes in self.queue:
+            if dropped := [name for name in codes if name not in space]:
+                raise ValueError(
+                    f"A queued point sets {dropped[0]!r}. Ask for it before dropping that."
+                )
+        self.change_region(Region(self.region.full_space.covering(space), space))
+
+    def change_region(self, region: Region) -> None:
+        """Propose within `region` from now on."""
+        old, new = self.region.full_space, region.full_space
+        if new is old or new == old:
+            self.region = region
+        else:
+            self.replay(region)
+
+    def replay(self, region: Region) -> None:
+        """Build all that follows from the results anew, in a `region` at least as wide.
+
+        This also mends a search that was interrupted in the middle of a step.
+        """
+        gained = [np.nan] * (len(region.full_space) - len(self.region.full_space))
+        record = Record(len(region.full_space), len(self.directions))
+        proposer = Proposer(region.full_space, self.settings, record)
+        for number, move in self.pending.items():
+            record.add_pending(number, move._replace(row=np.append(move.row, gained)))
+        for number, move, outcome in self.record.entries:
+            widened = move._replace(row=np.append(move.row, gained))
+            proposer.observe(record.append(Entry(number, widened, outcome)))
+        self.region, self.record, self._proposer = region, record, proposer
+
+    @property
+    def pending(self) -> Mapping[int, Move]:
+        return self.record.pending
+
+    @property
+    def particles(self) -> Particles:
+        return self._proposer.particles
 
     @property
     def is_exhausted(self) -> bool:
+        """Whether an ask would have to repeat a point, and may not."""
+        if self.queue or self.settings.allow_repeats:
+            return False
         return not any(map(self.is_new, self.region.all_rows()))
+
+    def is_new(self, row: Floats) -> bool:
+        return self.record.is_new(row)
+
+    def params(self, number: int, move: Move) -> dict[str, Any]:
+        if number in self.outside:
+            return copied(self.outside[number])
+        return self.region.full_space.decode(move.row)
+
+    def trial(self, index: int) -> Trial:
+        number, move, outcome = self.record.entries[index]
+        notes = self.notes.get(number, Notes())
+        return Trial(
+            number,
+            self.params(number, move),
+            values=self.directions.signed(outcome.losses),
+            state=self.record.standings[index].tier.name.lower(),
+            constraints=outcome.constraints,
+            pruned_at=outcome.pruned_at,
+            duration=notes.duration,
+            error=notes.error,
+            extras=copied(notes.extras or {}),
+        )

@@ -1,9 +1,9 @@
 """Everything that shapes a search, apart from its space and its record."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -35,6 +35,8 @@ class Settings:
     dynamics: Dynamics
     n_particles: int
     allow_repeats: bool
+    defaulted: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    """The options that were left at None. A resumed search takes them from its file."""
 
     @classmethod
     def checked(
@@ -50,6 +52,7 @@ class Settings:
             raise TypeError(
                 f"guide and allow_repeats take True or False: {guide!r}, {allow_repeats!r}."
             )
+        given = {"seed": seed, "dynamics": dynamics, "n_particles": n_particles}
         if n_particles is None:
             n_particles = 8 if guide else 20
         return cls(
@@ -58,7 +61,12 @@ class Settings:
             dynamics=checked_dynamics(dynamics, GUIDED_DYNAMICS if guide else Dynamics()),
             n_particles=_checks.integer("n_particles", n_particles, 1, MAX_PARTICLES),
             allow_repeats=bool(allow_repeats),
+            defaulted=frozenset(name for name, value in given.items() if value is None),
         )
+
+    def options(self) -> dict[str, Any]:
+        """The arguments of `checked` that give these settings."""
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.compare}
 
     def stream(self, purpose: Stream, number: int) -> Generator:
         """Random numbers that depend on the seed and the arguments alone: no state to save."""

@@ -1,20 +1,28 @@
-"""What an optimizer needs to go on: its settings and its record, from which the rest replays."""
+"""What a search needs to go on: its settings and its record, from which the rest replays.
 
-from dataclasses import dataclass
+Files and pickles hold the same dict. They differ only in how they hold the user's objects.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from pso_ask_tell import _checks
-from pso_ask_tell.optimizer import codec
+from pso_ask_tell.optimizer import codec, storage
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.record import Entry, Move
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import Settings
+from pso_ask_tell.optimizer.trials import Notes
 from pso_ask_tell.space.parameters import Parameter
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
+from pso_ask_tell.space.subsets import Subsets
 from pso_ask_tell.swarm.dynamics import Dynamics
+
+Convert = Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
@@ -24,46 +32,66 @@ class Snapshot:
     directions: tuple[str, ...]
     settings: Settings
     extent: dict[str, Parameter]
+    """The region's full space."""
     space: dict[str, Parameter]
     entries: list[Entry]
     pending: dict[int, Move]
     queue: list[dict[str, float]]
+    notes: dict[int, Notes] = field(default_factory=dict)
+    outside: dict[int, dict[str, Any]] = field(default_factory=dict)
+    max_subset: int | None = None
+
+    @classmethod
+    def of(cls, search: Search) -> Self:
+        """A view of `search`, to be stored at once."""
+        region = search.region
+        return cls(
+            id=search.id,
+            next_number=search.next_number,
+            directions=search.directions.names,
+            settings=search.settings,
+            extent=dict(region.full_space),
+            space=dict(region.space),
+            entries=search.record.entries,
+            pending=dict(search.pending),
+            queue=list(search.queue),
+            notes=search.notes,
+            outside=search.outside,
+            max_subset=region.cap if isinstance(region, Subsets) else None,
+        )
 
     def search(self) -> Search:
-        region = Region(Space(self.extent), Space(self.space))
-        search = Search(region, len(self.directions), self.settings)
+        if self.max_subset is None:
+            region = Region(Space(self.extent), Space(self.space))
+        else:
+            region = Subsets(self.space, self.max_subset)
+        search = Search(region, Directions(self.directions), self.settings)
+        search.id, search.next_number = self.id, self.next_number
+        search.notes, search.outside = dict(self.notes), dict(self.outside)
+        search.queue.extend(self.queue)
         for number, move in self.pending.items():
             search.add_pending(number, move)
         for entry in self.entries:
             search.observe(*entry)
         return search
 
-    def to_json(self) -> dict[str, Any]:
-        signed = Directions(self.directions).signed
-        return {
-            "id": self.id,
-            "next_number": self.next_number,
-            "directions": self.directions,
-            "settings": {name: codec.dump(value) for name, value in vars(self.settings).items()},
-            "extent": codec.dump_space(self.extent),
-            "space": codec.dump_space(self.space),
-            "trials": [
-                _dump_move(number, move)
-                | {
-                    "values": codec.dump(list(signed(outcome.losses))),
-                    "constraints": codec.dump(list(outcome.constraints)),
-                    "pruned_at": outcome.pruned_at,
-                }
-                for number, move, outcome in self.entries
-            ],
-            "pending": [_dump_move(*item) for item in self.pending.items()],
-            "queue": self.queue,
-        }
+    def to_json(self, skipped_trials: int = 0) -> dict[str, Any]:
+        spaces = {"extent": codec.dump_space(self.extent), "space": codec.dump_space(self.space)}
+        return self._dump(codec.dump, codec.dump_data, skipped_trials) | spaces
+
+    def to_pickle(self) -> dict[str, Any]:
+        spaces = {"extent": self.extent, "space": self.space}
+        return storage.FORMAT.pickled(self._dump(_as_is, _as_is) | spaces)
 
     @classmethod
     def from_json(cls, state: Any, given: Space, dynamics: Dynamics | None) -> Self:
         try:
-            return cls._parse(state, given, dynamics)
+            settings = state["settings"]
+            dynamics = dynamics or codec.load_dynamics(settings["dynamics"])
+            live = {key: codec.load_space(state[key], given) for key in ("extent", "space")}
+            return cls._parse(
+                state | live | {"settings": settings | {"dynamics": dynamics}}, codec.load
+            )
         except codec.LiveObjectError as error:
             raise ValueError(str(error)) from None
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -72,67 +100,90 @@ class Snapshot:
             ) from None
 
     @classmethod
-    def _parse(cls, state: Any, given: Space, dynamics: Dynamics | None) -> Self:
-        saved = state["settings"]
-        settings = Settings.checked(
-            **saved | {"dynamics": dynamics or _load_dynamics(saved["dynamics"])}
-        )
-        extent, space = (codec.load_space(state[key], given) for key in ("extent", "space"))
-        if not space or extent.covering(space) != extent:
+    def from_pickle(cls, state: Any) -> Self:
+        if isinstance(state, Snapshot):  # as the first release pickled it
+            state = cls(**vars(state)).to_pickle()
+        return cls._parse(storage.FORMAT.unpickled(state), _as_is)
+
+    def _dump(self, dump: Convert, dump_data: Convert, skipped_trials: int = 0) -> dict[str, Any]:
+        signed = Directions(self.directions).signed
+
+        def dump_point(number: int, move: Move) -> dict[str, Any]:
+            item = {"number": number, "particle": move.particle, "row": codec.dump_row(move.row)}
+            if number in self.outside:
+                item["params"] = dump_data(self.outside[number])
+            return item
+
+        def dump_trial(entry: Entry) -> dict[str, Any]:
+            notes = self.notes.get(entry.number, Notes())._asdict()
+            return {
+                **dump_point(entry.number, entry.move),
+                "values": list(map(codec.dump_number, signed(entry.outcome.losses))),
+                "constraints": list(map(codec.dump_number, entry.outcome.constraints)),
+                "pruned_at": codec.dump(entry.outcome.pruned_at),
+                **{name: dump_data(note) for name, note in notes.items() if note is not None},
+            }
+
+        return {
+            "id": self.id,
+            "next_number": self.next_number,
+            "directions": self.directions,
+            "settings": {name: dump(value) for name, value in self.settings.options().items()},
+            "max_subset": self.max_subset,
+            "trials": list(map(dump_trial, self.entries[skipped_trials:])),
+            "pending": [dump_point(*item) for item in self.pending.items()],
+            "queue": [{n: codec.dump_number(c) for n, c in codes.items()} for codes in self.queue],
+        }
+
+    @classmethod
+    def _parse(cls, state: Any, load: Convert) -> Self:
+        settings = Settings.checked(**{k: load(v) for k, v in state["settings"].items()})
+        full_space, space = Space(state["extent"]), Space(state["space"])
+        if not space or full_space.covering(space) != full_space:
             raise ValueError("its space is empty or outside its extent")
         directions = Directions(state["directions"])
         next_number = _checks.integer("next_number", state["next_number"], 0)
-        is_choice = extent.is_categorical
+        cap = state["max_subset"]
 
-        def load_move(item: Any) -> tuple[int, Move]:
-            row, particle = np.array(item["row"], float).reshape(len(extent)), item["particle"]
-            if (
-                (row < extent.low) | (row > extent.high) | (is_choice & (row > np.floor(row)))
-            ).any():
+        def load_point(item: Any) -> tuple[int, Move]:
+            row, particle = codec.load_row(item["row"]).reshape(len(full_space)), item["particle"]
+            is_between_choices = full_space.is_categorical & (row > np.floor(row))
+            if ((row < full_space.low) | (row > full_space.high) | is_between_choices).any():
                 raise ValueError(f"trial {item['number']} lies outside the space")
             if particle is not None:
                 _checks.integer("particle", particle, 0, settings.n_particles - 1)
-            return _checks.integer("number", item["number"], 0, next_number - 1), Move(
-                row, particle
-            )
+            number = _checks.integer("number", item["number"], 0, next_number - 1)
+            return number, Move(row, particle)
 
-        entries = [
-            Entry(
-                *load_move(item),
-                directions.outcome(
-                    *codec.load([item["values"], item["constraints"], item["pruned_at"]])
-                ),
-            )
-            for item in state["trials"]
-        ]
-        pending = dict(map(load_move, state["pending"]))
-        queue = [
-            {n: _checks.real(n, codes[n]) for n in space if n in codes} for codes in state["queue"]
-        ]
+        def load_trial(item: Any) -> Entry:
+            result = codec.load([item["values"], item["constraints"], item["pruned_at"]])
+            return Entry(*load_point(item), directions.outcome(*result))
+
         return cls(
             id=str(state["id"]),
             next_number=next_number,
             directions=directions.names,
             settings=settings,
-            extent=dict(extent),
+            extent=dict(full_space),
             space=dict(space),
-            entries=entries,
-            pending=pending,
-            queue=queue,
+            entries=list(map(load_trial, state["trials"])),
+            pending=dict(map(load_point, state["pending"])),
+            queue=[
+                {n: _checks.real(n, codec.load(codes[n])) for n in space if n in codes}
+                for codes in state["queue"]
+            ],
+            notes={
+                item["number"]: Notes(*(load(item.get(name)) for name in Notes._fields))
+                for item in state["trials"]
+            },
+            outside={
+                item["number"]: load(item["params"])
+                for item in state["trials"] + state["pending"]
+                if "params" in item
+            },
+            max_subset=None if cap is None else _checks.integer("max_subset", cap, 1, len(space)),
         )
 
 
-def _dump_move(number: int, move: Move) -> dict[str, Any]:
-    row = move.row.astype(object)
-    row[np.isnan(move.row)] = None
-    return {"number": number, "particle": move.particle, "row": row.tolist()}
-
-
-def _load_dynamics(data: Any) -> Any:
-    try:
-        return codec.load(data)
-    except codec.LiveObjectError as error:
-        raise codec.LiveObjectError(
-            f"This optimizer flew with your own {error}, which a file cannot hold. "
-            "Pass it again: Optimizer.load(path, dynamics=dynamics)."
-        ) from None
+def _as_is(value: Any) -> Any:
+    return value

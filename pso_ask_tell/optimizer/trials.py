@@ -1,20 +1,50 @@
 """What an `Optimizer` hands out: candidates to try, finished trials, and its particles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from traceback import format_exception_only
+from typing import Any, NamedTuple, Self
 
-from pso_ask_tell.optimizer.directions import Directions
-from pso_ask_tell.optimizer.search import Search
+from pso_ask_tell import _checks
+from pso_ask_tell._plain import copied
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A point to evaluate. It may be pickled, and a copy may be told."""
+    """A point to evaluate. It may be pickled, and a copy or its `number` may be told."""
 
     number: int
     params: dict[str, Any]
     _stamp: tuple[str, bytes] = field(repr=False)
+
+    def is_from(self, search_id: str) -> bool:
+        return self._stamp[0] == search_id
+
+    def is_at(self, point: bytes) -> bool:
+        return point.startswith(self._stamp[1])  # a row grows at its end with the space
+
+
+class Notes(NamedTuple):
+    """What is kept of a trial for its users. No proposal depends on it."""
+
+    duration: float | None = None
+    error: str | None = None
+    extras: dict[str, Any] | None = None
+    folds: list[dict[str, Any]] | None = None
+    """The scores and times of each fit of a cross-validation."""
+
+    @classmethod
+    def checked(cls, duration: object = None, error: object = None, extras: object = None) -> Self:
+        if isinstance(error, BaseException):
+            error = "".join(format_exception_only(error)).strip()
+        if not isinstance(error, str | None):
+            raise TypeError(f"error must be an exception or its text, not {error!r}.")
+        if extras is not None:
+            if not (isinstance(extras, Mapping) and all(isinstance(key, str) for key in extras)):
+                raise TypeError(f"extras must be a dict such as {{'f1': 0.9}}, not {extras!r}.")
+            extras = copied(dict(extras))
+        seconds = None if duration is None else _checks.real("duration", duration, 0)
+        return cls(seconds, error, extras or None)
 
 
 @dataclass(frozen=True)
@@ -28,12 +58,19 @@ class Trial:
     """From best to worst: complete, pruned, infeasible or failed."""
     constraints: tuple[float, ...] = ()
     pruned_at: int | None = None
+    duration: float | None = field(default=None, compare=False)
+    """In seconds, if known."""
+    error: str | None = None
+    extras: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def value(self) -> float:
         if len(self.values) > 1:
             raise ValueError("This trial has several objectives. Read `values` instead.")
         return self.values[0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Trial.__init__(self, **state)  # the first release's trials lack the later fields
 
     def __repr__(self) -> str:
         result = f"value={self.value!r}" if len(self.values) == 1 else f"values={self.values!r}"
@@ -49,13 +86,6 @@ class Particle(NamedTuple):
     best: Trial
 
 
-def trial_of(search: Search, index: int, directions: Directions) -> Trial:
-    number, move, (losses, constraints, pruned_at) = search.record.entries[index]
-    state = search.record.standings[index].tier.name.lower()
-    params = search.region.full_space.decode(move.row)
-    return Trial(number, params, directions.signed(losses), state, constraints, pruned_at)
-
-
 def as_records(trials: Iterable[Trial]) -> list[dict[str, Any]]:
     return [
         {
@@ -67,7 +97,12 @@ def as_records(trials: Iterable[Trial]) -> list[dict[str, Any]]:
                 else {f"value_{i}": value for i, value in enumerate(trial.values)}
             ),
             **{f"constraint_{i}": value for i, value in enumerate(trial.constraints)},
-            **({} if trial.pruned_at is None else {"pruned_at": trial.pruned_at}),
+            **{
+                name: value
+                for name in ("pruned_at", "duration", "error")
+                if (value := getattr(trial, name)) is not None
+            },
+            **{f"extra_{name}": value for name, value in trial.extras.items()},
             **{f"param_{name}": value for name, value in trial.params.items()},
         }
         for trial in trials

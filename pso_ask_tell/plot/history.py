@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from pso_ask_tell._types import Floats, Indices, Mask
-from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.outcome import Tier
 from pso_ask_tell.optimizer.search import Search
@@ -59,30 +58,28 @@ class History:
 def history_of(source: Any) -> History:
     optimizer = getattr(source, "optimizer_", source)
     if isinstance(optimizer, Optimizer):
-        search, directions = optimizer._search, optimizer._directions
+        search = optimizer.search
         choices = {
             n: p.choices for n, p in search.region.full_space.items() if isinstance(p, Categorical)
         }
     elif hasattr(source, "study_name"):
-        from pso_ask_tell.adapters.optuna.sampler import mirror_of
+        from pso_ask_tell.adapters.optuna.sampler import search_of
 
-        mirror = mirror_of(source)
-        search, directions = mirror.search, mirror.directions
-        choices = {name: getattr(d, "choices", ()) for name, d in mirror.distributions.items()}
+        known = search_of(source)
+        search = known.search
+        choices = {name: getattr(d, "choices", ()) for name, d in known.distributions.items()}
     else:
         raise TypeError(
             f"Expected an Optimizer, a fitted PSOSearchCV or an Optuna study: {source!r}."
         )
     if not search.record:
         raise ValueError("There is nothing to draw yet. Finish a trial first.")
-    return _replayed(search, directions, choices)
+    return _replayed(search, choices)
 
 
-def _replayed(
-    search: Search, directions: Directions, choices: Mapping[str, Sequence[Any]]
-) -> History:
-    record, full_space = search.record, search.region.full_space
-    replay, steps = Search(search.region, len(directions), search.settings), []
+def _replayed(search: Search, choices: Mapping[str, Sequence[Any]]) -> History:
+    record, full_space, directions = search.record, search.region.full_space, search.directions
+    replay, steps = Search(search.region, directions, search.settings), []
     for entry in record.entries:
         particle, flock = replay.observe(*entry), replay.particles.flock
         placed = flock.positions[: max(len(replay.particles), 1), full_space.is_free]

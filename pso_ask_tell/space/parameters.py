@@ -11,7 +11,8 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from pso_ask_tell import _checks
+from pso_ask_tell import _checks, _fingerprints
+from pso_ask_tell._plain import copied, is_plain
 
 MAX_CHOICES = 10_000
 MAX_INT = 2**51  # half-integers are still exact floats here
@@ -121,9 +122,14 @@ class Int(_Number):
 
 @dataclass(frozen=True, repr=False, init=False, eq=False)
 class Categorical(_Base):
-    """One of any objects, unordered, handed back as given. 1, 1.0 and True are distinct."""
+    """One of any objects, unordered. 1, 1.0 and True are distinct.
+
+    Lists, dicts and sets are handed back as copies, and any other object as it was given.
+    """
 
     choices: tuple[Any, ...]
+    fingerprints: tuple[str | None, ...]
+    """What a file knows a live object by. They are taken before a trial can change it."""
 
     def __init__(self, choices: Iterable[Any], *, when: Mapping[str, Any] | None = None) -> None:
         if isinstance(choices, str | bytes | set | frozenset) or not isinstance(choices, Iterable):
@@ -136,8 +142,7 @@ class Categorical(_Base):
                 raise ValueError(f"At most {MAX_CHOICES:,} choices fit. Use Int for a range.")
         if not distinct:
             raise ValueError("choices is empty. Give at least one.")
-        object.__setattr__(self, "choices", tuple(distinct.values()))
-        super().__init__(when=when)
+        self.__setstate__({"choices": copied(tuple(distinct.values())), "when": when})
 
     def encode(self, value: object) -> float:
         index = self._indices.get(identity(value))
@@ -148,7 +153,7 @@ class Categorical(_Base):
         return float(index)
 
     def decode(self, code: float) -> Any:
-        return self.choices[int(code)]
+        return copied(self.choices[int(code)])
 
     @cached_property
     def _indices(self) -> dict[Hashable, int]:
@@ -156,7 +161,16 @@ class Categorical(_Base):
 
     def __getstate__(self) -> dict[str, Any]:
         # `_indices` holds object addresses, which a copy does not share.
-        return {"choices": self.choices, "when": self.when}
+        return {"choices": self.choices, "when": self.when, "fingerprints": self.fingerprints}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        fingerprints = state.get("fingerprints") or tuple(
+            None if is_plain(choice) else _fingerprints.of_choice(choice)
+            for choice in state["choices"]
+        )
+        object.__setattr__(self, "choices", state["choices"])
+        object.__setattr__(self, "fingerprints", fingerprints)
+        super().__init__(when=state["when"])
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Categorical):
@@ -196,6 +210,8 @@ def identity(choice: object) -> Hashable:
         return type(choice).__qualname__, repr(choice)
     if isinstance(choice, tuple | list):
         return type(choice), *map(identity, choice)
+    if type(choice) is set:
+        return set, frozenset(map(identity, choice))
     if isinstance(choice, dict):
         return dict, frozenset((identity(k), identity(v)) for k, v in choice.items())
     return id(choice)

@@ -58,6 +58,12 @@ class Region:
                 raise ValueError(f"Parameter {name!r} is missing. Give every active parameter.")
         return self.widen(active)
 
+    def holds(self, row: Floats) -> bool:
+        """Whether a row of the full space could be proposed here."""
+        ours = self.space.snap(row[self.columns])
+        allowed = self._activate(np.where(np.isnan(ours), self.space.low, ours))
+        return np.array_equal(self.widen(allowed), row, equal_nan=True)
+
     def all_rows(self) -> Iterator[Floats]:
         """Count through every allowed row, like an odometer. Even floats run out in the end."""
         space = self.space

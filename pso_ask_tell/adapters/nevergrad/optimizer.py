@@ -10,13 +10,22 @@ from nevergrad.optimization import base
 from nevergrad.parametrization.core import Parameter
 
 from pso_ask_tell.adapters.nevergrad.translation import Translation
+from pso_ask_tell.migrations import Format
+from pso_ask_tell.optimizer.growth import Growth
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.settings import Settings
 from pso_ask_tell.optimizer.trials import Candidate
 from pso_ask_tell.swarm.dynamics import Dynamics
 
 _FAILURE = 5e20  # what Nevergrad turns NaN and infinity into
-_COMFORTABLE_REACH = 0.6  # an open-ended range grows when the best lies further out than this
+
+
+def _to_version_2(state: dict[str, Any]) -> dict[str, Any]:
+    state["_growth"] = Growth(state["_translation"], state.pop("_next_growth"))
+    return state
+
+
+_PICKLE = Format(_to_version_2)
 
 
 @base.registry.register
@@ -45,7 +54,13 @@ class SymmetricPSO(base.Optimizer):
         self._violations: list[float] = []
         self._is_first_try = True
         self._offered_uid = ""
-        self._next_growth = 0
+        self._growth = Growth(self._translation)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _PICKLE.pickled(self.__dict__)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(_PICKLE.unpickled(state))
 
     @cached_property
     def core(self) -> Optimizer:
@@ -90,17 +105,15 @@ class SymmetricPSO(base.Optimizer):
 
     def _internal_tell_candidate(self, candidate: Parameter, loss: float) -> None:
         core, translation = self.core, self._translation
+        numbers = translation.numbers(candidate)
         told: Candidate | dict[str, Any] | None = self._pending.pop(candidate.uid, None)
         if told is None:
-            self._make_room(candidate, reach=1)
+            self._growth.admit(core.search, numbers)
             told = translation.read(candidate)
         is_allowed = candidate.satisfies_constraints(no_tabu=True)
         losses = [math.nan if value >= _FAILURE else float(value) for value in candidate.losses]
         core.tell(told, losses, constraints=self._violations + ([] if is_allowed else [1.0]))
-        # Growing replays the record, so the chances to grow thin out as the record lengthens.
-        may_grow = core.trials_since_improvement == 0 and core.n_trials >= self._next_growth
-        if may_grow and self._make_room(candidate, _COMFORTABLE_REACH):
-            self._next_growth = core.n_trials + core.n_trials // 10
+        self._growth.follow(core.search, numbers)
 
     def _num_objectives_set_callback(self) -> None:
         if self.num_objectives > 1:  # known only now, at the first tell
@@ -115,11 +128,6 @@ class SymmetricPSO(base.Optimizer):
             allow_repeats=not self.parametrization.function.deterministic,
             **self._options,
         )
-
-    def _make_room(self, candidate: Parameter, reach: float) -> bool:
-        if has_grown := self._translation.make_room(candidate, reach):
-            self.core.change_space(self._translation.space())
-        return has_grown
 
     def _child(self, params: dict[str, Any]) -> Parameter:
         child = self.parametrization.spawn_child()

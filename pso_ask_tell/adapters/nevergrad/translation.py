@@ -69,11 +69,9 @@ class Translation:
             params.update(zip(self._names[path], values, strict=True))
         return params
 
-    def make_room(self, candidate: core.Parameter, reach: float) -> bool:
-        """Widen open-ended boxes until `candidate` lies within the share `reach` of each."""
-        nodes = [(path, node) for path, node, _ in _walk(candidate) if path in self.boxes]
-        widened = [self.boxes[path].make_room(node.value, reach) for path, node in nodes]
-        return any(widened)
+    def numbers(self, candidate: core.Parameter) -> dict[str, Any]:
+        """The candidate's values for each box, wherever they lie."""
+        return {path: node.value for path, node, _ in _walk(candidate) if path in self.boxes}
 
 
 def _walk(node: Any, path: str = "", when: _When = None) -> Iterator[tuple[str, Any, _When]]:

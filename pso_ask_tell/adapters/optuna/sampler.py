@@ -11,12 +11,15 @@ from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from pso_ask_tell.adapters.optuna import private
-from pso_ask_tell.adapters.optuna.mirror import Mirror, Plan
+from pso_ask_tell.adapters.optuna.study_search import Plan, StudySearch
 from pso_ask_tell.adapters.optuna.translation import codes_of
+from pso_ask_tell.migrations import Format
 from pso_ask_tell.optimizer.settings import Settings
 from pso_ask_tell.swarm.dynamics import Dynamics
 
 ConstraintsFunc = Callable[[FrozenTrial], Sequence[float]]
+
+_PICKLE = Format(lambda pair: {"settings": pair[0].options(), "constraints_func": pair[1]})
 
 
 class SymmetricPSOSampler(BaseSampler):
@@ -37,24 +40,30 @@ class SymmetricPSOSampler(BaseSampler):
         constraints_func: ConstraintsFunc | None = None,
     ) -> None:
         settings = Settings.checked(seed, guide, dynamics, n_particles, allow_repeats)
-        self.__setstate__((settings, constraints_func))
+        self._start(settings, constraints_func)
 
-    def __getstate__(self) -> tuple[Settings, ConstraintsFunc | None]:
-        return self.settings, self._constraints_func
+    def __getstate__(self) -> dict[str, Any]:
+        return _PICKLE.pickled(
+            {"settings": self.settings.options(), "constraints_func": self._constraints_func}
+        )
 
-    def __setstate__(self, state: tuple[Settings, ConstraintsFunc | None]) -> None:
-        self.settings, self._constraints_func = state
+    def __setstate__(self, state: Any) -> None:
+        state = _PICKLE.unpickled(state)
+        self._start(Settings.checked(**state["settings"]), state["constraints_func"])
+
+    def _start(self, settings: Settings, constraints_func: ConstraintsFunc | None) -> None:
+        self.settings, self._constraints_func = settings, constraints_func
         self._lock = threading.Lock()
-        self._mirror: Mirror | None = None
+        self._known: StudySearch | None = None
         self._plans: dict[tuple[str, int], Plan] = {}
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
         with self._lock:
-            mirror = self._synced(study)
+            known = self._synced(study)
             # A range that has changed may change again, and only `sample_independent` is told how.
-            return {n: d for n, d in mirror.distributions.items() if n not in mirror.variable}
+            return {n: d for n, d in known.distributions.items() if n not in known.variable}
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -62,12 +71,12 @@ class SymmetricPSOSampler(BaseSampler):
         if not search_space:
             return {}
         with self._lock:
-            mirror = self._synced(study)
+            known = self._synced(study)
             # A wrapper such as `PartialFixedSampler` withholds the parameters that it sets itself.
-            withheld = mirror.last_used.keys() - search_space.keys() - mirror.variable
-            fixed = {name: mirror.last_used[name] for name in withheld}
-            fixed |= mirror.enqueued(trial) | codes_of(trial, {})
-            plan = mirror.plan(study, trial, search_space, fixed)
+            withheld = known.last_used.keys() - search_space.keys() - known.variable
+            fixed = {name: known.last_used[name] for name in withheld}
+            fixed |= known.enqueued(trial) | codes_of(trial, {})
+            plan = known.plan(study, trial, search_space, fixed)
             self._plans[study.study_name, trial.number] = plan
         # What the plan leaves inactive reaches `sample_independent`, if the trial wants it.
         return {n: d.to_external_repr(plan[n][1]) for n, d in search_space.items() if n in plan}
@@ -82,13 +91,11 @@ class SymmetricPSOSampler(BaseSampler):
         with self._lock:
             plan = self._plans.get((study.study_name, trial.number), {})
             if param_name not in plan or plan[param_name][0] != param_distribution:
-                mirror = self._synced(study)
+                known = self._synced(study)
                 # Optuna holds on to the relative values, so the new plan must keep them.
-                fixed = {n: code for n, (_, code) in plan.items() if n not in mirror.variable}
-                fixed |= mirror.enqueued(trial) | codes_of(trial, fixed)
-                plan = mirror.plan(
-                    study, trial, {param_name: param_distribution}, fixed, param_name
-                )
+                fixed = {n: code for n, (_, code) in plan.items() if n not in known.variable}
+                fixed |= known.enqueued(trial) | codes_of(trial, fixed)
+                plan = known.plan(study, trial, {param_name: param_distribution}, fixed, param_name)
                 self._plans[study.study_name, trial.number] = plan
         return param_distribution.to_external_repr(plan[param_name][1])
 
@@ -105,19 +112,19 @@ class SymmetricPSOSampler(BaseSampler):
                 )
             private.write_constraints(study, trial, constraints)
 
-    def _synced(self, study: Study) -> Mirror:
+    def _synced(self, study: Study) -> StudySearch:
         trials = private.all_trials(study)
-        if self._mirror is None or not self._mirror.reflects(study, trials):
-            self._mirror = Mirror(study, self.settings)
-        self._mirror.sync(trials)
-        return self._mirror
+        if self._known is None or not self._known.follows(study, trials):
+            self._known = StudySearch(study, self.settings)
+        self._known.sync(trials)
+        return self._known
 
 
-def mirror_of(study: Study) -> Mirror:
-    """A private copy of the swarm that a study holds, whichever sampler ran it."""
+def search_of(study: Study) -> StudySearch:
+    """A private copy of the search that a study holds, whichever sampler ran it."""
     sampler = study.sampler
     if not isinstance(sampler, SymmetricPSOSampler):
         sampler = SymmetricPSOSampler(seed=0)
-    mirror = Mirror(study, sampler.settings)
-    mirror.sync(private.all_trials(study))
-    return mirror
+    known = StudySearch(study, sampler.settings)
+    known.sync(private.all_trials(study))
+    return known

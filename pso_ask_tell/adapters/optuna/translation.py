@@ -13,12 +13,13 @@ from optuna.distributions import (
 from optuna.trial import FrozenTrial, TrialState
 
 from pso_ask_tell.adapters.optuna.private import constraints_of
+from pso_ask_tell.migrations import Format
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome
 from pso_ask_tell.space.parameters import Categorical, Float, Int, Parameter
 
 TAG_KEY = "pso_ask_tell"
-_TAG_VERSION = 1
+_TAG_FORMAT = Format()
 
 
 class Tag(NamedTuple):
@@ -29,7 +30,7 @@ class Tag(NamedTuple):
 
     def to_json(self, trial: FrozenTrial) -> dict[str, Any]:
         return {
-            "version": _TAG_VERSION,
+            "version": _TAG_FORMAT.version,
             "trial": trial.number,
             "particle": self.particle,
             "point": self.codes,
@@ -38,11 +39,8 @@ class Tag(NamedTuple):
 
 def tag_of(trial: FrozenTrial) -> Tag:
     tag = trial.system_attrs.get(TAG_KEY)
-    if tag is not None and tag["version"] != _TAG_VERSION:
-        raise ValueError(
-            f"Trial {trial.number} has pso_ask_tell attributes of version {tag['version']!r}, and "
-            f"this release reads version {_TAG_VERSION}. Upgrade pso_ask_tell."
-        )
+    if tag is not None:
+        tag = _TAG_FORMAT.upgraded(tag, tag["version"], f"Trial {trial.number}'s {TAG_KEY}")
     # A retried or copied trial inherits the attributes of its original.
     if tag is None or tag["trial"] != trial.number:
         return Tag(None, {})

@@ -1,23 +1,97 @@
 """Reports a search's progress to scikit-learn's callbacks, which exist from version 1.9."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-
-@dataclass
-class Task:
-    context: Any = None
-    asks_to_stop: bool = False
+from pso_ask_tell.adapters.sklearn import private
+from pso_ask_tell.optimizer.optimizer import Optimizer
+from pso_ask_tell.optimizer.trials import Trial
 
 
-@contextmanager
-def subtask(parent: Any, search: object, name: str, **options: Any) -> Iterator[Task]:
-    if parent is None:
-        yield Task()
-        return
-    task = Task(parent.subcontext(task_name=name, **options))
-    task.context.call_on_fit_task_begin(estimator=search)
-    yield task
-    task.asks_to_stop = task.context.call_on_fit_task_end(estimator=search)
+class Tasks:
+    """The tasks of a fit, for an estimator or a scikit-learn that has no callbacks."""
+
+    def whole_fit(self) -> Any:
+        return nullcontext()
+
+    def searching(self, n_candidates: int, n_splits: int) -> Any:
+        return nullcontext()
+
+    def fold_arguments(self, number: int, fold: int) -> dict[str, Any]:
+        """What `fit_and_score` needs to report one fit."""
+        return {}
+
+    def end_candidate(self, optimizer: Optimizer, trial: Trial) -> bool:
+        """Say whether a callback asks to stop."""
+        return False
+
+    def refitting(self, estimator: Any) -> Any:
+        return nullcontext()
+
+
+class ReportedTasks(Tasks):
+    """The tree of tasks: the fit, the search, its candidates and their folds, and the refit."""
+
+    def __init__(self, search: Any, root: Any, data: dict[str, Any]) -> None:
+        self._search, self._root, self._data = search, root, data
+        self._candidates: dict[int, tuple[Any, list[Any]]] = {}
+
+    def whole_fit(self) -> Any:
+        return self._reported(self._root, **self._data)
+
+    @contextmanager
+    def searching(self, n_candidates: int, n_splits: int) -> Iterator[None]:
+        self._n_splits = n_splits
+        self._context = self._root.subcontext(
+            task_name="search", max_subtasks=n_candidates, sequential_subtasks=False
+        )
+        with self._reported(self._context):
+            yield
+            # Each job is pickled with the tree, on another thread, so it could not grow till now.
+            for candidate, _ in self._candidates.values():
+                private.attach_subcontext(candidate)
+
+    def fold_arguments(self, number: int, fold: int) -> dict[str, Any]:
+        if number not in self._candidates:
+            candidate = private.detached_subcontext(
+                self._context,
+                task_name="candidate",
+                task_id=number,
+                max_subtasks=self._n_splits,
+                sequential_subtasks=False,
+            ).call_on_fit_task_begin(estimator=self._search)
+            folds = [
+                candidate.subcontext(task_name="candidate-split-evaluation", task_id=task_id)
+                for task_id in range(self._n_splits)
+            ]
+            self._candidates[number] = candidate, folds
+        return {"caller": self._search, "callback_ctx": self._candidates[number][1][fold]}
+
+    def end_candidate(self, optimizer: Optimizer, trial: Trial) -> bool:
+        if trial.number not in self._candidates:  # all its fits came from a checkpoint
+            return False
+        candidate, _ = self._candidates[trial.number]
+        return bool(candidate.call_on_fit_task_end(estimator=self._search))
+
+    @contextmanager
+    def refitting(self, estimator: Any) -> Iterator[None]:
+        context = self._root.subcontext(task_name="refit-with-best-params")
+        with context.propagate_callback_context(estimator):
+            context.call_on_fit_task_begin(estimator=self._search, **self._data)
+            yield
+        context.call_on_fit_task_end(estimator=self._search, **self._data)
+
+    @contextmanager
+    def _reported(self, context: Any, **data: Any) -> Iterator[None]:
+        context.call_on_fit_task_begin(estimator=self._search, **data)
+        yield
+        context.call_on_fit_task_end(estimator=self._search, **data)
+
+
+def tasks_of(search: Any, X: Any, y: Any, sample_weight: Any) -> Tasks:
+    root = private.callback_context(search, max_subtasks=1 + (search.refit is not False))
+    metadata = None if sample_weight is None else {"sample_weight": sample_weight}
+    if root is None:
+        return Tasks()
+    return ReportedTasks(search, root, {"X": X, "y": y, "metadata": metadata})

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pso_ask_tell._types import Floats
 from pso_ask_tell.space.parameters import Categorical, Float, Int, Ordered, Parameter
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
@@ -39,11 +40,11 @@ class Grids:
 
     def settings(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """Turn a point of the space into arguments for `set_params`."""
-        branch = params[_BRANCH] if self._is_branched else 0
-        names = {name: self._name(branch, name) for name in self._grids[branch]}
-        return {name: params[ours] for name, ours in names.items() if ours in params}
+        if not self._is_branched:
+            return dict(params)
+        return {name.split("/", 1)[1]: value for name, value in params.items() if name != _BRANCH}
 
-    def point(self, settings: Mapping[str, Any], given: Iterable[str]) -> dict[str, Any] | None:
+    def row(self, settings: Mapping[str, Any], given: Iterable[str]) -> Floats | None:
         """The point with these settings, if a grid with all the `given` names holds it."""
         space = Space(self.space)
         for branch, grid in enumerate(self._grids):
@@ -53,7 +54,7 @@ class Grids:
                 }
                 point |= {_BRANCH: branch} if self._is_branched else {}
                 with suppress(TypeError, ValueError):
-                    return space.decode(Region(space, space).complete_row(space.encode(point)))
+                    return Region(space, space).complete_row(space.encode(point))
         return None
 
     def _name(self, branch: int, name: str) -> str:

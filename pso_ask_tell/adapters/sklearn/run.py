@@ -1,104 +1,97 @@
-"""One `fit` of a `PSOSearchCV`: which candidates come next, and what became of them."""
+"""One `fit` of the search or the selector, on the scheduler."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import islice
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any
 
-from sklearn.base import clone
-from sklearn.model_selection._search import BaseSearchCV
-
-from pso_ask_tell.adapters.sklearn.checkpoint import Checkpoint, fingerprint_settings
-from pso_ask_tell.adapters.sklearn.distributions import Grids
-from pso_ask_tell.adapters.sklearn.evaluation import Evaluation, mean_score
-from pso_ask_tell.adapters.sklearn.seeding import SameFolds, seed_of
-from pso_ask_tell.budget import Budget
+from pso_ask_tell.adapters.sklearn.cross_validator import CrossValidator
+from pso_ask_tell.adapters.sklearn.private import Interval
+from pso_ask_tell.adapters.sklearn.workers import workers_for
 from pso_ask_tell.optimizer.optimizer import Optimizer
-from pso_ask_tell.optimizer.trials import Candidate
+from pso_ask_tell.optimizer.search import Search
+from pso_ask_tell.optimizer.storage import OldKinds
+from pso_ask_tell.run.backlog import Backlog
+from pso_ask_tell.run.budget import Budget
+from pso_ask_tell.run.checkpoint import locked
+from pso_ask_tell.run.scheduler import Scheduler
+from pso_ask_tell.run.windows import OrderedWindow
+from pso_ask_tell.swarm.dynamics import Dynamics
+
+COUNT = Interval(Integral, 1, None, closed="left")
+RUN_CONSTRAINTS: dict[str, Any] = {
+    "n_iter": [COUNT],
+    "random_state": ["random_state"],
+    "batch_size": [COUNT, None],
+    "timeout": [Interval(Real, 0, None, closed="left"), None],
+    "patience": [COUNT, None],
+    "checkpoint": [str, PathLike, None],
+    "progress": ["boolean"],
+    "guide": ["boolean"],
+    "dynamics": [Dynamics, None],
+    "n_particles": [COUNT, None],
+}
+"""The arguments that the two estimators share."""
+
+_MAX_COUNTED = 10_000
 
 
-class Entrant(NamedTuple):
-    settings: dict[str, Any]
-    point: Candidate | dict[str, Any] | None
-    """What to tell the optimizer. None for initial settings that lie outside the space."""
+def run(
+    owner: Any,
+    optimizer: Optimizer,
+    validator: CrossValidator,
+    fingerprints: Callable[[], dict[str, str]],
+    *,
+    pre_dispatch: int | str = "2*n_jobs",
+    old_kinds: OldKinds | None = None,
+) -> None:
+    """Run as `owner`'s arguments say, and give it `optimizer_` even if the run is cut short."""
+    budget = Budget(owner.n_iter, owner.timeout, owner.patience)
+    workers, n_workers = workers_for(owner.n_jobs, pre_dispatch)
+    with locked(owner.checkpoint, fingerprints()) if owner.checkpoint else nullcontext() as file:
+        backlog = file.resume(optimizer, budget, old_kinds) if file else Backlog()
+        count = _count(optimizer.search, owner.n_iter) if validator.verbose else owner.n_iter
+        validator.prepare(optimizer.seed, count)
+        tasks, n_splits = validator.tasks, validator.n_parts
+        with (
+            _fresh_fit(owner, optimizer),
+            tasks.searching(owner.n_iter, n_splits),
+        ):
+            Scheduler(
+                optimizer,
+                validator,
+                workers,
+                OrderedWindow(owner.batch_size or window_size(n_workers, n_splits)),
+                budget,
+                checkpoint=file,
+                backlog=backlog,
+                callbacks=[tasks.end_candidate],
+                progress=owner.progress,
+            ).run()
 
 
-class Run:
-    """The state of one `fit`, kept off the search so that it is not pickled into workers."""
+def window_size(n_workers: int, n_splits: int) -> int:
+    """Enough fits to fill the workers twice, so that they stay busy behind a slow candidate."""
+    return 1 if n_workers == 1 else max(2, math.ceil(2 * n_workers / n_splits))
 
-    def __init__(self, search: BaseSearchCV, evaluate_candidates: Callable[..., Any]) -> None:
-        self._search = search
-        self._budget = Budget(search.n_iter, search.timeout, search.patience)
-        self._metric = search.search_metric or (
-            search.refit if isinstance(search.refit, str) else None
-        )
-        initial = search.initial_params or []
-        in_full = [
-            clone(search.estimator).set_params(**clone(s, safe=False)).get_params() | s
-            for s in initial
-        ]
-        self._grids = grids = Grids(search.param_distributions, in_full)
-        points = map(grids.point, in_full, initial)
-        self._starts = [
-            Entrant(given if point is None else grids.settings(point), point)
-            for given, point in zip(initial, points, strict=True)
-        ]
-        self.optimizer = Optimizer(
-            grids.space,
-            direction="maximize",
-            seed=seed_of(search.random_state),
-            guide=search.guide,
-            dynamics=search.dynamics,
-            n_particles=search.n_particles,
-        )
-        self._checkpoint = search.checkpoint and Checkpoint(search.checkpoint, self._identity())
-        self.optimizer, fits = (
-            self._checkpoint.resume(self.optimizer) if self._checkpoint else (self.optimizer, [])
-        )
-        # Other kinds of `cv` already give the same folds each time.
-        folds = SameFolds(search.cv, self.optimizer.seed) if hasattr(search.cv, "split") else None
-        self.evaluation = Evaluation(search, evaluate_candidates, folds)
-        self.evaluation.fits = fits
-        self.settings = [start.settings for start in self._starts[: len(fits)]]
-        n_told_starts = sum(start.point is not None for start in self._starts)
-        self.settings += [
-            grids.settings(trial.params) for trial in self.optimizer.trials[n_told_starts:]
-        ]
 
-    def next_batch(self) -> list[Entrant]:
-        optimizer, done, size = self.optimizer, len(self.settings), self._search.batch_size
-        batch: list[Entrant] = []
-        while len(batch) < size and self._budget.allows_another(optimizer, done + len(batch)):
-            if done + len(batch) < len(self._starts):
-                batch.append(self._starts[done + len(batch)])
-            elif done < len(self._starts) or optimizer.is_exhausted:
-                break
-            else:
-                candidate = optimizer.ask()
-                batch.append(Entrant(self._grids.settings(candidate.params), candidate))
-        return batch
+@contextmanager
+def _fresh_fit(owner: Any, optimizer: Optimizer) -> Iterator[None]:
+    """An earlier fit's results go first: they would travel to the workers, and mix with these."""
+    for name in owner.FITTED_ATTRIBUTES:
+        if name in vars(owner):
+            delattr(owner, name)
+    try:
+        yield
+    finally:
+        owner.optimizer_ = optimizer
 
-    def evaluate(self, batch: list[Entrant], context: Any) -> None:
-        results = self.evaluation.run([entrant.settings for entrant in batch], context)
-        for (settings, point), fits in zip(batch, results, strict=True):
-            if point is not None:
-                self.optimizer.tell(point, mean_score(fits, self._metric))
-            self.settings.append(settings)
-            self.evaluation.fits.append(fits)
-        if self._checkpoint:
-            self._checkpoint.write(self.optimizer, self.evaluation.fits)
 
-    def _identity(self) -> dict[str, str]:
-        search = self._search
-        parts = {
-            "estimator settings": (type(search.estimator), search.estimator.get_params()),
-            "scoring": (
-                search.scoring,
-                self._metric,
-                search.error_score,
-                search.return_train_score,
-            ),
-            "param_distributions": self._grids.space,
-            "initial_params": search.initial_params,
-        }
-        return search._data_identity | {
-            name: fingerprint_settings(part) for name, part in parts.items()
-        }
+def _count(search: Search, n_iter: int) -> int:
+    """How many candidates there will be, if no other limit comes first."""
+    limit = min(n_iter, _MAX_COUNTED)
+    points = sum(1 for _ in islice(search.region.all_rows(), limit))
+    return n_iter if points == limit else min(n_iter, points + len(search.outside))

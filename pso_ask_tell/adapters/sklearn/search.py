@@ -1,58 +1,65 @@
 """The swarm as a scikit-learn search."""
 
-import math
+import time
 from collections.abc import Callable
-from numbers import Integral, Real
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.model_selection._search import BaseSearchCV
-from sklearn.utils._param_validation import Interval
-from tqdm import tqdm
+from sklearn.base import clone
+from sklearn.utils import indexable
 
-from pso_ask_tell.adapters.sklearn.callbacks import subtask
-from pso_ask_tell.adapters.sklearn.checkpoint import fingerprint_data
-from pso_ask_tell.adapters.sklearn.run import Run
+from pso_ask_tell import _fingerprints
+from pso_ask_tell._plain import is_plain
+from pso_ask_tell.adapters.sklearn import old_checkpoint, private
+from pso_ask_tell.adapters.sklearn.callbacks import tasks_of
+from pso_ask_tell.adapters.sklearn.cross_validator import CrossValidator, Variant
+from pso_ask_tell.adapters.sklearn.distributions import Grids
+from pso_ask_tell.adapters.sklearn.run import RUN_CONSTRAINTS, run
+from pso_ask_tell.adapters.sklearn.seeding import settings_and_splitter
+from pso_ask_tell.migrations import Format
+from pso_ask_tell.optimizer.directions import Directions
+from pso_ask_tell.optimizer.optimizer import Optimizer
+from pso_ask_tell.optimizer.record import Move
+from pso_ask_tell.optimizer.search import Search
+from pso_ask_tell.optimizer.settings import Settings
+from pso_ask_tell.space.region import Region
+from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm.dynamics import Dynamics
 
-_COUNT = Interval(Integral, 1, None, closed="left")
+_PICKLE = Format(lambda state: {k: v for k, v in state.items() if k != "_data_identity"})
 
 
-class PSOSearchCV(BaseSearchCV):
+class PSOSearchCV(private.BaseSearchCV):
     """A guided particle swarm in place of `RandomizedSearchCV`, with its arguments and attributes.
 
     Args:
         search_metric: Which of several metrics to raise. By default `refit`'s, or else the first.
         initial_params: Settings to try first. `[{}]` tries the estimator's own.
-        batch_size: Candidates fitted side by side. Their folds always are. Larger batches keep
-            more cores busy, but each candidate is chosen on fewer results.
-        timeout: Seconds after which no batch starts.
+        batch_size: Candidates under way at a time. By default, enough to keep `n_jobs` busy.
+            Fewer need fewer fits. Given a number, the result is the same for any `n_jobs`.
+        timeout: Seconds after which no candidate starts.
         patience: Stop after this many candidates without a better score.
-        checkpoint: A file to save to after each batch, and to resume from if it exists.
+        checkpoint: A file to save to after each fit, and to resume from if it exists.
         progress: Whether to show a progress bar.
         guide, dynamics, n_particles: As in `Optimizer`.
 
     Attributes:
-        optimizer_: The `Optimizer` that ran the search.
+        optimizer_: The `Optimizer` that ran the search, even if it was cut short.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **BaseSearchCV._parameter_constraints,
+        **private.SEARCH_CONSTRAINTS,
+        **RUN_CONSTRAINTS,
         "param_distributions": [dict, list],
-        "n_iter": [_COUNT],
-        "random_state": ["random_state"],
         "search_metric": [str, None],
         "initial_params": [list, None],
-        "batch_size": [_COUNT],
-        "timeout": [Interval(Real, 0, None, closed="left"), None],
-        "patience": [_COUNT, None],
-        "checkpoint": [str, PathLike, None],
-        "progress": ["boolean"],
-        "guide": ["boolean"],
-        "dynamics": [Dynamics, None],
-        "n_particles": [_COUNT, None],
     }
+    optimizer_: Optimizer
+    FITTED_ATTRIBUTES = (
+        *("optimizer_", "cv_results_", "n_splits_", "multimetric_", "scorer_", "refit_time_"),
+        *("best_index_", "best_params_", "best_score_", "best_estimator_", "feature_names_in_"),
+    )
 
     def __init__(
         self,
@@ -71,7 +78,7 @@ class PSOSearchCV(BaseSearchCV):
         return_train_score: bool = False,
         search_metric: str | None = None,
         initial_params: list[dict[str, Any]] | None = None,
-        batch_size: int = 1,
+        batch_size: int | None = None,
         timeout: float | None = None,
         patience: int | None = None,
         checkpoint: str | PathLike[str] | None = None,
@@ -105,41 +112,112 @@ class PSOSearchCV(BaseSearchCV):
         self.dynamics = dynamics
         self.n_particles = n_particles
 
+    @private.fit_context(prefer_skip_nested_validation=False)
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Run the search, as `RandomizedSearchCV.fit` does."""
-        # `_run_search` never sees the data, but must know whether a checkpoint is of the same.
-        self._data_identity = fingerprint_data(X, y, params, self.cv) if self.checkpoint else {}
-        self.__dict__.pop("optimizer_", None)  # the search is pickled into every parallel fit
-        super().fit(X, y, **params)
+        as_given, scorer = (X, y, params), private.scorer_of(self)
+        X, y = indexable(X, y)
+        params = private.check_method_params(X, params=params)
+        settings, splitter = settings_and_splitter(self, y)
+        grids, search = self._new_search(settings)
+        optimizer = Optimizer.around(search)
+
+        def variant_of(number: int, point: dict[str, Any]) -> Variant:
+            if number in optimizer.search.outside:  # a checkpoint holds its objects only as text
+                return Variant((self.initial_params or [])[number])
+            return Variant(grids.settings(point))
+
+        def fingerprints() -> dict[str, str]:
+            return validator.fingerprints(self.scoring) | self._fingerprints(grids)
+
+        validator = CrossValidator(
+            self.estimator,
+            X,
+            y,
+            splitter,
+            scorer,
+            private.routed_params(self, params),
+            variant_of,
+            self.error_score,
+            metric=self.search_metric or (self.refit if isinstance(self.refit, str) else None),
+            return_train_score=self.return_train_score,
+            verbose=self.verbose,
+            tasks=tasks_of(self, X, y, params.get("sample_weight")),
+        )
+        migrate = old_checkpoint.migration(self, as_given, search, validator, fingerprints)
+        with validator.tasks.whole_fit():
+            run(
+                self,
+                optimizer,
+                validator,
+                fingerprints,
+                pre_dispatch=self.pre_dispatch,
+                old_kinds={old_checkpoint.KIND: migrate},
+            )
+            self._publish(validator)
+            if self.refit:
+                self._refit(validator)
         return self
 
-    def _format_results(
-        self, candidate_params: Any, n_splits: int, out: Any, more_results: Any = None
-    ) -> dict[str, Any]:
-        return {"n_splits": n_splits, "fits": out}  # `Evaluation.publish` formats them, once
+    def _new_search(self, settings: Settings) -> tuple[Grids, Search]:
+        """The search at its start, with the initial settings pending."""
+        initial = self.initial_params or []
+        in_full = [
+            clone(self.estimator).set_params(**clone(given, safe=False)).get_params() | given
+            for given in initial
+        ]
+        grids = Grids(self.param_distributions, in_full)
+        space = Space(grids.space)
+        search = Search(Region(space.covering(space), space), Directions("maximize"), settings)
+        for given, row in zip(initial, map(grids.row, in_full, initial), strict=True):
+            if row is None:
+                search.add_outside(given)
+            else:
+                search.add(Move(row))
+        return grids, search
 
-    def _run_search(
-        self, evaluate_candidates: Callable[..., Any], *, callback_ctx: Any = None
-    ) -> None:
-        run = Run(self, evaluate_candidates)
-        n_batches = math.ceil(self.n_iter / self.batch_size) + 1
-        with (
-            subtask(callback_ctx, self, "search", max_subtasks=n_batches) as whole,
-            tqdm(
-                total=self.n_iter,
-                initial=len(run.settings),
-                unit="candidate",
-                disable=not self.progress,
-            ) as bar,
-        ):
-            while batch := run.next_batch():
-                n_fits = len(batch) * getattr(self, "n_splits_", 0)
-                with subtask(
-                    whole.context, self, "batch", max_subtasks=n_fits, sequential_subtasks=False
-                ) as task:
-                    run.evaluate(batch, task.context)
-                bar.update(len(batch))
-                if task.asks_to_stop:
-                    break
-        run.evaluation.publish(run.settings)
-        self.optimizer_ = run.optimizer
+    def _fingerprints(self, grids: Grids) -> dict[str, str]:
+        # The search checks the ranges, and which choices there are, but not the code in those.
+        choices = [c for p in grids.space.values() for c in getattr(p, "choices", ())]
+        live = [choice for choice in choices if not is_plain(choice)]
+        return {
+            "param_distributions": _fingerprints.of_behaviour(live),
+            "initial_params": _fingerprints.of_behaviour(self.initial_params or []),
+        }
+
+    def _publish(self, validator: CrossValidator) -> None:
+        fits = validator.all_fits(self.optimizer_.search)
+        settings = [
+            validator.variant_of(trial.number, trial.params).settings or {}
+            for trial in self.optimizer_.trials
+        ]
+        self.cv_results_ = private.format_results(self, settings, fits)
+        self.n_splits_, self.scorer_ = validator.n_parts, private.published_scorer(validator.scorer)
+        self.multimetric_ = isinstance(fits[0]["test_scores"], dict)
+        if self.multimetric_:
+            private.check_refit(self, fits[0]["test_scores"])
+        if self.refit or not self.multimetric_:
+            metric = self.refit if self.multimetric_ else "score"
+            self.best_index_ = private.best_index(self, metric)
+            self.best_params_ = settings[self.best_index_]
+            if not callable(self.refit):
+                self.best_score_ = self.cv_results_[f"mean_test_{metric}"][self.best_index_]
+
+    def _refit(self, validator: CrossValidator) -> None:
+        best = clone(self.estimator).set_params(**clone(self.best_params_, safe=False))
+        data = (validator.X,) if validator.y is None else (validator.X, validator.y)
+        with validator.tasks.refitting(best):
+            start = time.perf_counter()
+            best.fit(*data, **validator.routed.estimator.fit)
+            self.best_estimator_, self.refit_time_ = best, time.perf_counter() - start
+            if hasattr(best, "feature_names_in_"):
+                self.feature_names_in_ = best.feature_names_in_
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "best_estimator_" if self.refit else "cv_results_")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _PICKLE.pickled(super().__getstate__())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(_PICKLE.unpickled(state))

@@ -1,31 +1,34 @@
-"""scikit-learn's `random_state`, and folds that stay the same for every candidate."""
+"""scikit-learn's `random_state`, and folds that a resumed search draws again."""
 
 import copy
-from collections.abc import Iterator
+import dataclasses
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
+from sklearn.model_selection import check_cv
+
+from pso_ask_tell.optimizer.settings import Settings
 
 
-def seed_of(random_state: int | np.random.RandomState | None) -> int | None:
-    """None stays None: fresh entropy leaves NumPy's global generator alone."""
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**31))
-    return random_state
+def settings_and_splitter(owner: Any, y: Any) -> tuple[Settings, Any]:
+    """For a search or a selector. A seed of None leaves NumPy's global generator alone."""
+    state = owner.random_state
+    splitter = check_cv(owner.cv, y, classifier=is_classifier(owner.estimator))
+    if owner.checkpoint:
+        # Drawing from the user's generators would give the next `fit` other folds.
+        state, splitter = copy.deepcopy((state, splitter))
+    is_drawn = isinstance(state, np.random.RandomState)
+    seed = int(state.randint(2**31)) if is_drawn else state
+    settings = Settings.checked(seed, owner.guide, owner.dynamics, owner.n_particles)
+    if is_drawn:
+        settings = dataclasses.replace(settings, defaulted=settings.defaulted | {"seed"})
+    return settings, splitter
 
 
-class SameFolds:
-    """Splits once, and answers every later call with those folds."""
-
-    def __init__(self, splitter: Any, seed: int) -> None:
-        if getattr(splitter, "random_state", 0) is None:
-            # An unseeded shuffle takes the search's seed, so that a resumed search repeats it.
-            splitter = copy.copy(splitter)
-            splitter.random_state = seed % 2**32
-        self._splitter = splitter
-        self._folds: list[Any] | None = None
-
-    def split(self, *data: Any, **params: Any) -> Iterator[Any]:
-        if self._folds is None:
-            self._folds = list(self._splitter.split(*data, **params))
-        return iter(self._folds)
+def seeded(splitter: Any, seed: int) -> Any:
+    """An unseeded shuffle takes the search's seed."""
+    if getattr(splitter, "random_state", 0) is None:
+        splitter = copy.copy(splitter)
+        splitter.random_state = seed % 2**32
+    return splitter

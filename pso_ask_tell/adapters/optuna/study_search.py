@@ -34,9 +34,8 @@ Plan = dict[str, tuple[BaseDistribution, float]]
 _MAX_CLAIMS = 20  # only a used-up space makes a worker lose this many races in a row
 
 
-class Mirror:
+class StudySearch:
     def __init__(self, study: Study, settings: Settings) -> None:
-        self.directions = Directions([direction.name.lower() for direction in study.directions])
         self.distributions: dict[str, BaseDistribution] = {}
         """The latest distribution of each parameter."""
         self.variable: set[str] = set()
@@ -44,15 +43,14 @@ class Mirror:
         self.last_used: dict[str, float] = {}
         self._discovery = SpaceDiscovery()
         self._full_space = Space({})
-        self.search = Search(
-            Region(self._full_space, self._full_space), len(self.directions), settings
-        )
+        directions = Directions([direction.name.lower() for direction in study.directions])
+        self.search = Search(Region(self._full_space, self._full_space), directions, settings)
         self._study_name = study.study_name
         self._first_start: datetime | None = None
         self._unfinished: list[int] = []
         self._n_read = 0
 
-    def reflects(self, study: Study, trials: list[FrozenTrial]) -> bool:
+    def follows(self, study: Study, trials: list[FrozenTrial]) -> bool:
         """Names alone cannot tell: studies in different storages may share one."""
         return (
             study.study_name == self._study_name
@@ -71,12 +69,12 @@ class Mirror:
             self.last_used |= codes
             if trial.state in (TrialState.COMPLETE, TrialState.PRUNED):
                 self._discovery.observe(_row(self._full_space, codes))
-        self._aim(self._discovery.space())
+        self._set_space(self._discovery.space())
 
         for trial, tag, codes in readings:
             if trial.state.is_finished() and codes:
                 move = self._move(tag.particle, codes)
-                self.search.observe(trial.number, move, outcome_of(trial, self.directions))
+                self.search.observe(trial.number, move, outcome_of(trial, self.search.directions))
             elif trial.state == TrialState.RUNNING and (tag.codes or codes):
                 self.search.add_pending(trial.number, self._move(tag.particle, tag.codes | codes))
             else:
@@ -102,7 +100,7 @@ class Mirror:
         search.drop_pending(trial.number)
         for _ in range(_MAX_CLAIMS):
             self._declare(wanted)
-            self._aim(space := self._discovery.space(needed))
+            self._set_space(space := self._discovery.space(needed))
             held = {name: code for name, code in fixed.items() if name in space and name != needed}
             move = search.propose(trial.number, held)
             is_repeat = search.settings.allow_repeats or not search.is_new(move.row)
@@ -136,7 +134,7 @@ class Mirror:
             self.variable |= changed.keys() & self.distributions.keys()
             self.distributions |= changed
 
-    def _aim(self, space: Space) -> None:
+    def _set_space(self, space: Space) -> None:
         region = self.search.region
         if region.full_space is not self._full_space or region.space is not space:
             self.search.change_region(Region(self._full_space, space))

@@ -1,0 +1,1 @@
+"""The run loop behind `minimize` and the scikit-learn estimators."""
