@@ -22,12 +22,12 @@ _FOLLOWED_GLOBALS = (*_SCALARS, tuple, list, dict, set, frozenset, np.ndarray, n
 
 def of_behaviour(value: object) -> str:
     """Changes with all that `value` holds, the code of the user's own functions included."""
-    return _Behaviour().digest(value)
+    return _Behaviour().digest([value])  # a bare string, perhaps a secret, would be shown as it is
 
 
 def of_choice(value: object) -> str:
     """Says which choice this is. Training a model or editing a named function leaves it alone."""
-    return _Choice().digest(value)
+    return _Choice().digest([value])
 
 
 class _Behaviour:

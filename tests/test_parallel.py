@@ -7,7 +7,7 @@ import time
 import joblib
 import pytest
 import sklearn
-from doors import BITS, Model, each_door, each_estimator, run, unsteady
+from doors import BITS, Model, each_door, each_estimator, estimator, run, unsteady
 
 from pso_ask_tell import Float, PSOSearchCV
 

@@ -138,6 +138,21 @@ def test_other_data_and_other_doors_are_refused(door, path):
         run("minimize", checkpoint=path)
 
 
+@each_estimator
+def test_the_estimators_settings_are_not_written_out(door, path):
+    run(door, n=1, other="secret key", checkpoint=path)
+    assert "secret" not in path.read_text()
+
+
+def test_the_fingerprints_in_saved_files_do_not_change():
+    assert Categorical([Config(1), Colour.RED, len, 3]).fingerprints == (
+        "528a4a2c12fe80a4e49db113458a49f9",
+        "fa630f83b61cec14085fd830f661ceb5",
+        "78cf5aec8786381d2977c29aad7ab154",
+        None,
+    )
+
+
 UNCHANGED = """
 import sys
 import numpy as np

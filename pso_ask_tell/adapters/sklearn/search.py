@@ -38,7 +38,7 @@ class PSOSearchCV(private.BaseSearchCV):
         initial_params: Settings to try first. `[{}]` tries the estimator's own.
         batch_size: Candidates under way at a time. By default, enough to keep `n_jobs` busy.
             Fewer need fewer fits. Given a number, the result is the same for any `n_jobs`.
-        timeout: Seconds after which no candidate starts.
+        timeout: Seconds after which no candidate is added. Those under way finish.
         patience: Stop after this many candidates without a better score.
         checkpoint: A file to save to after each fit, and to resume from if it exists.
         progress: Whether to show a progress bar.
