@@ -178,7 +178,7 @@ def test_ctrl_c_saves_and_raises_with_the_search_so_far(door, workers, path):
         with pytest.raises(KeyboardInterrupt) as caught:
             run(door, work, 40, workers=workers, checkpoint=path)
         assert 2 <= saved_trials(path) <= caught.value.optimizer.n_trials < 40
-    assert states(run(door, n=20, checkpoint=path)) == ["complete"] * 20
+    assert states(run(door, n=40, checkpoint=path)) == ["complete"] * 40
 
 
 @each_estimator

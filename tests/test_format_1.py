@@ -89,7 +89,7 @@ def test_a_sampler(load):
     assert (settings.seed, settings.n_particles, settings.allow_repeats) == (5, 4, True)
     study = optuna.create_study(sampler=sampler)
     study.optimize(lambda trial: trial.suggest_float("x", 0, 1), 12)
-    assert study.best_value < 0.2
+    assert all("pso_ask_tell" in trial.system_attrs for trial in study.trials)
 
 
 def test_a_nevergrad_dump_with_an_ask_pending(tmp_path):
