@@ -11,7 +11,7 @@ class Constants:
     short_list: int = 8
     written_list: int = 64
     list_trials: int = 16
-    """In so many first trials, the values of a short list and the ends of a written one go first."""
+    """In so many first trials, a short list's values and a written one's ends go first."""
     scattered_points: int = 16
     """Random points drawn at a time when no move is of use."""
 
@@ -22,7 +22,7 @@ class Constants:
     """Moves times their width, which bounds an ask's cost in a wide space."""
     rounds: int = 3
     survivors: int = 12
-    """So many times in all the swarm moves for one ask, each time from so many of its best moves."""
+    """For one ask the swarm moves so many times, each time from so many of its best moves."""
     escape_rate: float = 2.0
     """Coordinates kicked when all the usual moves repeat known points."""
     least_loyalty: float = 0.4

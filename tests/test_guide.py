@@ -7,13 +7,14 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import Matern, WhiteKernel
+from sklearn.gaussian_process.kernels import Matern
 
 from pso_ask_tell import Categorical, Float, Optimizer
 from pso_ask_tell.guide.acquisition import log_expected_improvement
 from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.kernel import Hyperparameters, Kernel
+from pso_ask_tell.guide.fitting import most_probable, prior_kernel
+from pso_ask_tell.guide.kernel import Kernel, LocalKernel, whitener
+from pso_ask_tell.guide.outliers import doubts_about
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
@@ -21,36 +22,44 @@ SPACE = Space({"a": Float(0, 1), "b": Categorical(range(3)), "c": Float(0, 1), "
 UNITS = np.random.default_rng(0).random((25, 4))
 FEATURES = Features(SPACE, OneHot(SPACE), UNITS)
 POINTS = FEATURES(UNITS)
-TARGETS = np.sin(6 * POINTS[:, 0]) + POINTS[:, -1]
-PRIOR = Kernel.prior(FEATURES, cluster_width=1)
+TARGETS = np.sin(6 * UNITS[:, 0]) + POINTS.coordinates[:, -1]
+PRIOR = prior_kernel(FEATURES, UNITS, UNITS[0], bends=np.array([2.0, -3.0, 0.1]))
+NO_DOUBTS = np.zeros(25)
 
 
-def log_likelihood(logs):
-    kernel = Kernel(FEATURES, Hyperparameters.of(logs))
-    return kernel.log_likelihood(POINTS, TARGETS, PRIOR.detail(POINTS, POINTS))
+def log_likelihood(vector):
+    kernel = Kernel(FEATURES, PRIOR.logs.holding(vector))
+    return kernel.log_likelihood(POINTS, TARGETS, NO_DOUBTS, PRIOR.fixed_terms(POINTS))
 
 
-def test_the_likelihood_matches_scikit_learns():
-    *lengths, trend, detail, noise = np.exp(PRIOR.logs.vector)
-    kernel = (
-        trend**2 * Matern(np.array(lengths)[FEATURES.owners], nu=2.5)
-        + detail**2 * Matern(PRIOR.detail_length, nu=1.5)
-        + WhiteKernel(noise**2)
-    )
-    theirs = GaussianProcessRegressor(kernel, optimizer=None).fit(POINTS, TARGETS)
+def test_the_smooth_term_matches_scikit_learns_matern():
+    unbent = prior_kernel(FEATURES, UNITS, UNITS[0])
+    theirs = Matern(np.exp(unbent.logs.lengths)[FEATURES.owners], nu=2.5)(POINTS.coordinates)
+    assert LocalKernel(unbent, 1).between(POINTS, POINTS) == pytest.approx(theirs, abs=1e-5)
+
+
+def test_the_likelihood_matches_scipys_normal_density():
+    covariance = PRIOR.between(POINTS, POINTS) + PRIOR.noise**2 * np.eye(25)
     assert log_likelihood(PRIOR.logs.vector)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
-        theirs.log_marginal_likelihood(), abs=1e-3
+        stats.multivariate_normal(cov=covariance).logpdf(TARGETS), abs=1e-3
     )
+    assert PRIOR.variance(POINTS) + PRIOR.noise**2 == pytest.approx(covariance.diagonal())
 
 
 def test_the_gradient_matches_finite_differences():
     numeric = optimize.approx_fprime(PRIOR.logs.vector, lambda logs: log_likelihood(logs)[0], 1e-6)
-    assert log_likelihood(PRIOR.logs.vector)[1] == pytest.approx(numeric, abs=1e-3)
+    assert log_likelihood(PRIOR.logs.vector)[1].vector == pytest.approx(numeric, abs=1e-3)
 
 
 def test_fitting_finds_the_parameter_that_matters():
-    a, _, c, d = PRIOR.fitted(POINTS, TARGETS).lengths
+    a, _, c, d = most_probable(PRIOR, POINTS, TARGETS, NO_DOUBTS)[0].lengths
     assert a + 1 < min(c, d)
+
+
+def test_only_a_suspect_that_its_neighbours_contradict_is_doubted():
+    whitening = whitener(PRIOR.between(POINTS, POINTS), np.full(25, 0.01))
+    targets = TARGETS + 10 * (np.arange(25) == 3)
+    assert np.flatnonzero(doubts_about(np.arange(25) < 6, whitening, targets)).tolist() == [3]
 
 
 @pytest.mark.parametrize("mean", [-2, 0, 1, 6])
@@ -62,7 +71,8 @@ def test_expected_improvement_matches_its_integral(mean):
 
 def test_tight_clusters_far_apart_leave_the_model_finite():
     units = np.repeat(UNITS[:5], 15, axis=0) + 1e-9 * np.random.default_rng(0).random((75, 4))
-    assert np.isfinite(PRIOR.zoomed(1e-8).whitener(FEATURES(units))).all()
+    covariance = LocalKernel(PRIOR, 1e-8).between(FEATURES(units), FEATURES(units))
+    assert np.isfinite(whitener(covariance, np.zeros(75))).all()
 
 
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")

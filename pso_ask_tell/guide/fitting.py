@@ -68,8 +68,9 @@ def most_probable(
 
     start = np.zeros_like(medians.vector)
     bounds = [(-_LARGEST_SCORE, _LARGEST_SCORE)] * len(start)
-    options = {"maxfun": TUNED.fit_steps}
-    found = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    found = minimize(
+        cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": TUNED.fit_steps}
+    )
     return settings(medians.holding(found.x)), -float(found.fun)
 
 

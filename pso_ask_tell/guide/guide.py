@@ -38,12 +38,8 @@ class Guide:
 
     def observe(self, results: Results) -> None:
         """Note a new result. A fit is only planned here, so a replay pays for none but the last."""
-        n_false = len(self._false_bests.indices)
-        if results.losses.shape[1] == 1:
-            self._false_bests.observe(results)
-        if (told := len(results.rows)) >= self._next_fit or len(
-            self._false_bests.indices
-        ) > n_false:
+        lost_its_best = results.losses.shape[1] == 1 and self._false_bests.observe(results)
+        if (told := len(results.rows)) >= self._next_fit or lost_its_best:
             self._next_fit = told + min(1 + int(told * TUNED.refit_growth), TUNED.max_refit_gap)
             self._fit_on = self._chosen(results, TUNED.training_size)
 
@@ -77,10 +73,7 @@ class Guide:
         models = self._models(results, chosen, self._fit(results, chosen))
         contenders = models.contenders[results.is_complete[chosen][models.contenders]]
         if not (contenders.size and is_noisy(models)):
-            credible = (
-                index for index in results.ranking if index not in self._false_bests.indices
-            )
-            return next(credible)
+            return results.ranking[0]
         return chosen[contenders[expected_losses(models)[contenders].argmin()]]
 
     def _chosen(self, results: Results, limit: int) -> list[int]:

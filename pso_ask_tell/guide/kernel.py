@@ -9,7 +9,7 @@ first. The third and fourth are a trend, which carries what is learned out to th
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack

@@ -33,6 +33,7 @@ class Models:
                 self.points,
                 values,
                 0 if key == "margin" else pessimism,
+                training.is_unchecked & (key == "margin"),
             )
             for key, values in quantities.items()
         }

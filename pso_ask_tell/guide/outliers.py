@@ -47,7 +47,8 @@ class FalseBests:
         self._best, self._best_unit = -1, np.empty(0)
         self._beside: list[float] = []
 
-    def observe(self, results: Results) -> None:
+    def observe(self, results: Results) -> bool:
+        """Take in the newest result. Return whether it shows the best one to be false."""
         best = next(index for index in results.ranking if index not in self.indices)
         if best != self._best:
             self._best, self._beside = best, []
@@ -58,6 +59,8 @@ class FalseBests:
             scatter = max(self._beside) - min(self._beside)
             if len(self._beside) == TUNED.witnesses and lead > TUNED.false_lead * scatter > 0:
                 self.indices.add(best)
+        return best in self.indices
 
     def _is_beside_best(self, row: Floats) -> bool:
-        return not (np.abs(self._space.to_unit(row) - self._best_unit) > TUNED.beside).any()
+        reach = np.where(self._space.is_categorical, 0, TUNED.beside)
+        return not (np.abs(self._space.to_unit(row) - self._best_unit) > reach).any()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Mask
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Points
 from pso_ask_tell.guide.fitting import most_probable
@@ -10,19 +10,26 @@ from pso_ask_tell.guide.kernel import Hyperparameters, Kernel, whitener
 from pso_ask_tell.guide.outliers import doubts_about
 from pso_ask_tell.guide.warping import Warp
 
+_NO_INFORMATION = 1e8  # a variance
+
 
 class GaussianProcess:
-    """`pessimism` is the prior mean, in standard deviations above the average result."""
+    """`pessimism` is the prior mean, in standard deviations above the average result.
 
-    def __init__(self, kernel: Kernel, points: Points, values: Floats, pessimism: float) -> None:
+    A value of NaN is a failure, unless it `is_unknown`, and then it teaches nothing.
+    """
+
+    def __init__(
+        self, kernel: Kernel, points: Points, values: Floats, pessimism: float, is_unknown: Mask
+    ) -> None:
         self.kernel, self._points, self._pessimism = kernel, points, pessimism
-        self._doubts = np.zeros(len(values))
+        self._doubts = np.where(is_unknown, _NO_INFORMATION, 0.0)
         covariance, prior = kernel.between(points, points), self._prior_mean(points)
         self._whitening = whitener(covariance, self._noises)
         self.warp = Warp(values, lambda t: (((t - prior) @ self._whitening.T) ** 2).mean(axis=1))
         self._residuals = self.warp.targets - prior
-        if (is_missing := np.isnan(values)).any():
-            self._doubts = doubts_about(is_missing, self._whitening, self._residuals)
+        if (is_missing := np.isnan(values) & ~is_unknown).any():
+            self._doubts += doubts_about(is_missing, self._whitening, self._residuals)
             self._whitening = whitener(covariance, self._noises)
 
     def refitted(self, prior: Kernel) -> tuple[Hyperparameters, float]:

@@ -50,10 +50,15 @@ class TrainingSet(NamedTuple):
     def part(self, places: Indices) -> Self:
         return self._make(column[places] for column in self)
 
+    @property
+    def is_unchecked(self) -> Mask:
+        """Which trials cannot count as feasible only because their constraints are unknown."""
+        return np.isnan(self.margins) & ~self.is_feasible & ~self.has_failed
+
     def quantities(self) -> dict[Quantity, Floats]:
         """The values of each thing that varies at all, and so can be modelled."""
         quantities: dict[Quantity, Floats] = dict(enumerate(self.losses.T))
-        if not self.is_feasible.all():  # a failure counts as the worst violation
+        if not (self.is_feasible | self.is_unchecked).all():  # a failure is the worst violation
             margins = np.nan_to_num(self.margins, posinf=np.nan)
             quantities["margin"] = np.where(self.has_failed, np.nan, margins)
         return {key: values for key, values in quantities.items() if is_informative(values)}

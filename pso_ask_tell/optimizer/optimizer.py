@@ -41,7 +41,7 @@ class Optimizer:
         seed: Makes the search repeatable.
         guide: Whether a model of the results picks among the swarm's possible moves.
         dynamics: How particles move. `DEFAULT_DYNAMICS` with the guide, `Dynamics()` without.
-        n_particles: 8 with the guide, 20 without.
+        n_particles: 5 with the guide, 20 without.
         allow_repeats: Whether a point may be proposed again, as suits a noisy objective.
     """
 
@@ -153,6 +153,13 @@ class Optimizer:
     def change_space(self, space: Mapping[str, Parameter]) -> None:
         """Change bounds, steps or conditions, or add or drop parameters, and keep the history."""
         self.search.change_space(_searchable(space))
+
+    def recommend(self) -> Trial:
+        """The complete, feasible trial that is expected to score best if it were run again.
+
+        Under noise, `best` is often just the luckiest. Without noise, this is `best`.
+        """
+        return self.search.trial(self.search.recommend())
 
     @property
     def best(self) -> Trial:

@@ -25,7 +25,8 @@ class Standing(NamedTuple):
 class Outcome(NamedTuple):
     losses: tuple[float, ...]
     """One for each objective, with the sign that makes lower better."""
-    constraints: tuple[float, ...] = ()
+    constraints: tuple[float, ...] | None = ()
+    """None if the search has constraints, but this trial's are unknown."""
     pruned_at: int | None = None
 
     @property
@@ -43,6 +44,8 @@ class Outcome(NamedTuple):
         if not is_finite and self.pruned_at is None:
             return Standing(Tier.FAILED, 0, math.inf)
         loss = math.inf if not is_finite else self.losses[0] if len(self.losses) == 1 else 0
+        if self.constraints is None:
+            return Standing(Tier.INFEASIBLE, math.inf, loss)
         if (margin := self.margin) > 0:
             return Standing(Tier.INFEASIBLE, margin, loss)
         if self.pruned_at is not None:

@@ -121,7 +121,7 @@ class Proposer:
                 units[starts], np.zeros_like(units[starts]), units[others], units[best[0]]
             )
             onward = moved(moves.who[starts], movers)
-            moves = _Moves(*map(np.concatenate, zip(moves, onward, strict=True)))
+            moves = _Moves._make(map(np.concatenate, zip(moves, onward, strict=True)))
         order = np.argsort(-moves.scores)[: np.count_nonzero(moves.scores > -np.inf)]
         if len(self._record) < TUNED.list_trials:
             known = np.vstack([self._record.rows, self._record.latest_pending(TUNED.max_pending)])

@@ -86,6 +86,20 @@ class Search:
         """Learn a result. Return the particle that moved there, if any."""
         return self._proposer.observe(self.record.append(Entry(number, move, outcome)))
 
+    def recommend(self) -> int:
+        """The index of the complete, feasible result that is expected to be best."""
+        if len(self.directions) > 1:
+            raise ValueError(
+                "With several objectives no one trial can be recommended. Choose from the Pareto "
+                "front: `optimizer.pareto_front`, or `study.best_trials`."
+            )
+        if not self.record.front:
+            raise ValueError(
+                "Nothing to recommend yet: no trial has a finite, feasible result. Run more, or "
+                "look through `trials` for the nearest miss."
+            )
+        return self._proposer.recommend()
+
     def change_space(self, space: Space) -> None:
         for codes in self.queue:
             if dropped := [name for name in codes if name not in space]:
@@ -148,7 +162,7 @@ class Search:
             self.params(number, move),
             values=self.directions.signed(outcome.losses),
             state=self.record.standings[index].tier.name.lower(),
-            constraints=outcome.constraints,
+            constraints=outcome.constraints or (),
             pruned_at=outcome.pruned_at,
             duration=notes.duration,
             error=notes.error,

@@ -119,7 +119,7 @@ class Snapshot:
             return {
                 **dump_point(entry.number, entry.move),
                 "values": list(map(codec.dump_number, signed(entry.outcome.losses))),
-                "constraints": list(map(codec.dump_number, entry.outcome.constraints)),
+                "constraints": list(map(codec.dump_number, entry.outcome.constraints or ())),
                 "pruned_at": codec.dump(entry.outcome.pruned_at),
                 **{name: dump_data(note) for name, note in notes.items() if note is not None},
             }

@@ -91,6 +91,15 @@ class SymmetricPSO(base.Optimizer):
         )
         super().tell(candidate, loss, constraint_violation, penalty_style)
 
+    def recommend(self) -> Parameter:
+        is_noisy = not self.parametrization.function.deterministic
+        if is_noisy and self.num_objectives == 1 and self.core.search.record.front:
+            trial = self.core.recommend()
+            child = self._child(trial.params)
+            child.loss = trial.value
+            return child
+        return super().recommend()
+
     def _internal_ask_candidate(self) -> Parameter:
         if self._is_first_try:
             self._is_first_try = False

@@ -1,5 +1,6 @@
 """The swarm as an Optuna sampler."""
 
+import copy
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -111,6 +112,16 @@ class SymmetricPSOSampler(BaseSampler):
                     "constraints_func returned NaN. Return inf for an unknown violation."
                 )
             private.write_constraints(study, trial, constraints)
+
+    def recommend(self, study: Study) -> FrozenTrial:
+        """The complete, feasible trial that is expected to score best if it were run again.
+
+        Under noise, `study.best_trial` is often just the luckiest. Without noise, this is it.
+        """
+        with self._lock:
+            search = self._synced(study).search
+            number = search.record.entries[search.recommend()].number
+        return copy.deepcopy(private.all_trials(study)[number])
 
     def _synced(self, study: Study) -> StudySearch:
         trials = private.all_trials(study)
