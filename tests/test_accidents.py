@@ -164,6 +164,7 @@ def test_when_one_job_raises_the_others_finish_and_are_kept(door, path):
 @each_door
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_saves_and_raises_with_the_search_so_far(door, workers, path):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
     calls = itertools.count(1)
 
     def work(x):
