@@ -10,6 +10,9 @@ from pso_ask_tell import SymmetricPSOSampler
 
 
 def open_storage(address):
+    if address.startswith("grpc://"):
+        host, port = address.removeprefix("grpc://").split(":")
+        return optuna.storages.GrpcStorageProxy(host=host, port=int(port))
     return (
         address if "://" in address else optuna.storages.JournalStorage(JournalFileBackend(address))
     )

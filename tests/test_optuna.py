@@ -1,6 +1,7 @@
 import json
 import math
 import pickle
+import random
 import shutil
 import statistics
 from pathlib import Path
@@ -12,6 +13,7 @@ from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
 from pso_ask_tell import SymmetricPSOSampler
+from pso_ask_tell.adapters.optuna.sampler import search_of
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -261,12 +263,40 @@ def test_what_we_write_is_small_json_and_versioned():
 def test_a_study_of_format_1_opens_whole(tmp_path):
     path = shutil.copy(Path(__file__).parent / "fixtures" / "study-format-1.journal", tmp_path)
     storage = JournalStorage(JournalFileBackend(path))
-    study = optuna.load_study(
-        study_name="format-1", storage=storage, sampler=SymmetricPSOSampler(seed=0)
-    )
+    sampler = SymmetricPSOSampler(seed=0, n_particles=8)  # as many as wrote it
+    study = optuna.load_study(study_name="format-1", storage=storage, sampler=sampler)
     study.optimize(bowl, 1)
-    entries = study.sampler._known.search.record.entries
+    entries = search_of(study).search.record.entries[:14]
     tags = [trial.system_attrs["pso_ask_tell"] for trial in study.trials[:14]]
     assert [(e.move.particle, e.move.row.tolist()) for e in entries] == [
         (tag["particle"], [tag["point"]["x"], tag["point"]["y"]]) for tag in tags
     ]
+
+
+def test_without_noise_the_best_trial_is_recommended():
+    study = optimized(bowl, 25)
+    recommended = study.sampler.recommend(study)
+    assert recommended == study.best_trial
+    recommended.params.clear()
+    assert study.best_trial.params
+
+
+def test_under_noise_the_recommended_trial_is_better_than_the_luckiest():
+    def regrets(seed):
+        noise = random.Random(seed)
+        study = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed))
+        study.optimize(lambda trial: bowl(trial) + noise.gauss(0, 0.15), 80)
+        return bowl(SymmetricPSOSampler(seed=0).recommend(study)), bowl(study.best_trial)
+
+    recommended, luckiest = map(sum, zip(*map(regrets, range(8)), strict=True))
+    assert recommended < 0.6 * luckiest
+
+
+def test_there_is_nothing_to_recommend_without_a_result_or_with_several_objectives():
+    study = new_study()
+    bowl(study.ask())
+    with pytest.raises(ValueError, match="Nothing to recommend yet"):
+        study.sampler.recommend(study)
+    study = optimized(lambda trial: (bowl(trial), 0), 3, directions=["minimize"] * 2)
+    with pytest.raises(ValueError, match="best_trials"):
+        study.sampler.recommend(study)

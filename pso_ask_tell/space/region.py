@@ -21,6 +21,7 @@ class Region:
         self.full_space, self.space = full_space, space
         self.columns = np.array([full_space.columns[name] for name in space], np.intp)
         self._fixed: dict[int, float] = {}
+        self._forced: set[int] = set()
         self._is_whole = list(space) == list(full_space) and all(
             np.array_equal(getattr(space, bound), getattr(full_space, bound))
             for bound in ("low", "high", "step")
@@ -28,8 +29,14 @@ class Region:
 
     def holding(self, codes: Mapping[str, float]) -> "Region":
         """This region with the named parameters fixed, and active whatever their conditions."""
+        region = self.presetting(codes)
+        region._forced = self._forced | {self.space.columns[name] for name in codes}
+        return region
+
+    def presetting(self, codes: Mapping[str, float]) -> "Region":
+        """This region with the named parameters fixed wherever their conditions hold."""
         region = copy.copy(self)
-        region._fixed = {self.space.columns[name]: code for name, code in codes.items()}
+        region._fixed = self._fixed | {self.space.columns[n]: code for n, code in codes.items()}
         return region
 
     def rows(self, units: Floats, rng: Generator) -> Floats:
@@ -86,6 +93,6 @@ class Region:
             rows[..., list(self._fixed)] = list(self._fixed.values())
         for conditions, columns in self.space.conditions.items():
             active = np.logical_and.reduce([condition.holds(rows) for condition in conditions])
-            loose = [column for column in columns if column not in self._fixed]
+            loose = [column for column in columns if column not in self._forced]
             rows[..., loose] = np.where(active[..., None], rows[..., loose], np.nan)
         return rows

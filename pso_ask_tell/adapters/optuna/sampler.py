@@ -5,15 +5,17 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler
+from optuna.storages import BaseStorage
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
 from pso_ask_tell.adapters.optuna import private
-from pso_ask_tell.adapters.optuna.study_search import Plan, StudySearch
-from pso_ask_tell.adapters.optuna.translation import codes_of
+from pso_ask_tell.adapters.optuna.planner import Planner
+from pso_ask_tell.adapters.optuna.study_search import StudySearch
 from pso_ask_tell.migrations import Format
 from pso_ask_tell.optimizer.settings import Settings
 from pso_ask_tell.swarm.dynamics import Dynamics
@@ -55,16 +57,13 @@ class SymmetricPSOSampler(BaseSampler):
     def _start(self, settings: Settings, constraints_func: ConstraintsFunc | None) -> None:
         self.settings, self._constraints_func = settings, constraints_func
         self._lock = threading.Lock()
-        self._known: StudySearch | None = None
-        self._plans: dict[tuple[str, int], Plan] = {}
+        self._planners: WeakKeyDictionary[BaseStorage, dict[int, Planner]] = WeakKeyDictionary()
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
         with self._lock:
-            known = self._synced(study)
-            # A range that has changed may change again, and only `sample_independent` is told how.
-            return {n: d for n, d in known.distributions.items() if n not in known.variable}
+            return self._planner(study).relative_space(study, trial)
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -72,15 +71,7 @@ class SymmetricPSOSampler(BaseSampler):
         if not search_space:
             return {}
         with self._lock:
-            known = self._synced(study)
-            # A wrapper such as `PartialFixedSampler` withholds the parameters that it sets itself.
-            withheld = known.last_used.keys() - search_space.keys() - known.variable
-            fixed = {name: known.last_used[name] for name in withheld}
-            fixed |= known.enqueued(trial) | codes_of(trial, {})
-            plan = known.plan(study, trial, search_space, fixed)
-            self._plans[study.study_name, trial.number] = plan
-        # What the plan leaves inactive reaches `sample_independent`, if the trial wants it.
-        return {n: d.to_external_repr(plan[n][1]) for n, d in search_space.items() if n in plan}
+            return self._planner(study).relative_values(study, trial, search_space)
 
     def sample_independent(
         self,
@@ -90,27 +81,24 @@ class SymmetricPSOSampler(BaseSampler):
         param_distribution: BaseDistribution,
     ) -> Any:
         with self._lock:
-            plan = self._plans.get((study.study_name, trial.number), {})
-            if param_name not in plan or plan[param_name][0] != param_distribution:
-                known = self._synced(study)
-                # Optuna holds on to the relative values, so the new plan must keep them.
-                fixed = {n: code for n, (_, code) in plan.items() if n not in known.variable}
-                fixed |= known.enqueued(trial) | codes_of(trial, fixed)
-                plan = known.plan(study, trial, {param_name: param_distribution}, fixed, param_name)
-                self._plans[study.study_name, trial.number] = plan
-        return param_distribution.to_external_repr(plan[param_name][1])
+            return self._planner(study).value(study, trial, param_name, param_distribution)
 
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
         with self._lock:
-            self._plans.pop((study.study_name, trial.number), None)
-        if self._constraints_func is not None and state != TrialState.FAIL:
-            constraints = [float(value) for value in self._constraints_func(trial)]
-            if any(map(math.isnan, constraints)):
+            self._planner(study).close(study, trial)
+        if self._constraints_func is None or state == TrialState.FAIL:
+            return
+        constraints = None  # as in Optuna's samplers, this marks a check that went wrong
+        try:
+            given = [float(value) for value in self._constraints_func(trial)]
+            if any(map(math.isnan, given)):
                 raise ValueError(
                     "constraints_func returned NaN. Return inf for an unknown violation."
                 )
+            constraints = given
+        finally:
             private.write_constraints(study, trial, constraints)
 
     def recommend(self, study: Study) -> FrozenTrial:
@@ -124,11 +112,20 @@ class SymmetricPSOSampler(BaseSampler):
         return copy.deepcopy(private.all_trials(study)[number])
 
     def _synced(self, study: Study) -> StudySearch:
-        trials = private.all_trials(study)
-        if self._known is None or not self._known.follows(study, trials):
-            self._known = StudySearch(study, self.settings)
-        self._known.sync(trials)
-        return self._known
+        known = self._planner(study).known
+        known.sync(study)
+        return known
+
+    def _planner(self, study: Study) -> Planner:
+        storage, study_id = private.address(study)
+        planners = self._planners.setdefault(storage, {})
+        if study_id not in planners:
+            planners[study_id] = Planner(self._new_search(study))
+        return planners[study_id]
+
+    def _new_search(self, study: Study) -> StudySearch:
+        has_constraints_func = self._constraints_func is not None
+        return StudySearch(study, self.settings, has_constraints_func=has_constraints_func)
 
 
 def search_of(study: Study) -> StudySearch:
@@ -136,6 +133,6 @@ def search_of(study: Study) -> StudySearch:
     sampler = study.sampler
     if not isinstance(sampler, SymmetricPSOSampler):
         sampler = SymmetricPSOSampler(seed=0)
-    known = StudySearch(study, sampler.settings)
-    known.sync(private.all_trials(study))
+    known = sampler._new_search(study)
+    known.sync(study)
     return known
