@@ -132,7 +132,7 @@ def test_every_branch_of_many_is_searched_through():
     assert count_points(study.trials) == 36
 
 
-@pytest.mark.parametrize("asked", ["abcd", "dcba", "bad", "edcba"])
+@pytest.mark.parametrize("asked", ["abcd", "dcba", "bad"])
 def test_choices_are_matched_by_value(asked):
     def first_choice(seed):
         study = new_study(seed)

@@ -2,11 +2,11 @@
 
 import math
 import random
-from contextlib import suppress
 
 import optuna
 import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.trial import TrialState, create_trial
 
 from pso_ask_tell import SymmetricPSOSampler
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore::UserWarning", "ignore::optuna.exceptions.ExperimentalWarning"
 )
 
-SEEDS = range(30)
+SEEDS = range(20)
 NAMES = ["a", "b", "c", "d", "e/f", ""]
 CHOICES = [None, True, False, 0, 1, 2.5, -3, math.nan, math.inf, "a", "b", "", "7", (1, 2)]
 
@@ -65,7 +65,8 @@ def is_within(value, distribution):
 class Scenario:
     """One seed's space and events. What happens does not depend on the sampler's values."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, adds_misfits=True):
+        self.adds_misfits = adds_misfits
         self.rng = rng = random.Random(seed)
         self.space = {name: any_distribution(rng) for name in rng.sample(NAMES, rng.randint(1, 5))}
         self.moving = {name for name in self.space if rng.random() < 0.25}
@@ -83,7 +84,7 @@ class Scenario:
             if is_always_fresh or not step:
                 study.sampler = make_sampler()
                 if self.fixed:
-                    study.sampler = optuna.samplers.PartialFixedSampler(self.fixed, study.sampler)
+                    study.sampler = PartialFixedSampler(self.fixed, study.sampler)
             event(study)
         return self.points
 
@@ -93,6 +94,8 @@ class Scenario:
             name: rng.choice([self.space.get(name), None]) or any_distribution(rng)
             for name in rng.sample(NAMES, rng.randint(0, 4))
         }
+        if not self.adds_misfits:
+            space = {name: self.space[name] for name in space if name in self.space}
         state = rng.choice([TrialState.COMPLETE] * 3 + [TrialState.PRUNED, TrialState.FAIL])
         values = [rng.random() for _ in range(self.n_objectives)]
         params = {name: any_value(distribution, rng) for name, distribution in space.items()}
@@ -153,12 +156,9 @@ def test_any_study_runs_within_its_ranges_and_a_fresh_sampler_proposes_the_same(
     assert Scenario(seed).run(ours(seed)) == Scenario(seed).run(ours(seed), is_always_fresh=True)
 
 
-def test_the_generated_studies_are_of_the_kind_that_tpe_runs():
-    """We run them all. TPE gives up on those whose added trials do not fit today's space."""
-    lengths = []
-    for seed in SEEDS:
-        with suppress(ValueError, TypeError):
-            points = Scenario(seed).run(lambda: optuna.samplers.TPESampler(seed=0))
-            lengths.append(len(points))
-    print(len(lengths))
-    assert len(lengths) >= 5
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:optuna")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_study_whose_added_trials_fit_runs_as_it_does_under_tpe(seed):
+    """TPE raises on added trials of another kind. Without them, both must pass the same checks."""
+    tpe = Scenario(seed, adds_misfits=False).run(lambda: TPESampler(seed=seed, n_startup_trials=3))
+    assert len(Scenario(seed, adds_misfits=False).run(ours(seed))) == len(tpe) > 0

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pso_ask_tell._table import Table
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Indices, Mask
 from pso_ask_tell.space.conditions import Condition
 from pso_ask_tell.space.parameters import Categorical, Float, Int, Parameter, covering
 from pso_ask_tell.space.region import Region
@@ -60,6 +60,7 @@ class SpaceDiscovery:
         self._uses_to_enter = 1
         self._n_trials = 0
         self._rows = Table(0)
+        self._last_width = 0
         self._conditions: dict[int, tuple[Condition, ...]] = {}
         self._dormant: set[int] = set()
         self._region = Region(Space({}), Space({}))
@@ -141,27 +142,23 @@ class SpaceDiscovery:
         expected[list(self._dormant)] = False
         for column, conditions in self._conditions.items():
             expected[column] = all(condition.holds(row) for condition in conditions)
-        if wrong := np.flatnonzero(expected == np.isnan(row)).tolist():
-            known = [self._seen[name] for name in self._columns]
-            for column in wrong:
-                self._revise(column, known)
-
-    def _revise(self, column: int, known: list[_Seen]) -> None:
-        rows = self._rows.array
-        absent = np.isnan(rows[:, column])
-        self._conditions.pop(column, None)
-        self._dormant.discard(column)
-        if absent.any() and not absent.all():
-            used = _evidence(rows, np.flatnonzero(~absent))
-            parents = _possible_parents(known[column], known, used)
-            # Trials from before its first use may just predate an edit of the objective.
-            for start in (0, int(absent.argmin())):
-                unused = _evidence(rows, start + np.flatnonzero(absent[start:]))
-                if conditions := _explain(parents, used, unused):
-                    self._conditions[column] = conditions
-                    return
-        if absent[-1]:
-            self._dormant.add(column)
+        # A new name may be the mark of a new branch.
+        is_new = np.arange(len(row)) >= self._last_width
+        self._last_width = len(row)
+        rows, guesses = self._rows.array, dict[tuple[bytes, int], tuple[Condition, ...]]()
+        if not (columns := np.flatnonzero(is_new | (expected == np.isnan(row))).tolist()):
+            return
+        known = [self._seen[name] for name in self._columns]
+        for column in columns:
+            absent = np.isnan(rows[:, column])
+            if (usage := (absent.tobytes(), known[column].uses)) not in guesses:
+                guesses[usage] = _guess(known[column], known, rows, absent)
+            self._conditions.pop(column, None)
+            self._dormant.discard(column)
+            if guesses[usage]:
+                self._conditions[column] = guesses[usage]
+            elif absent[-1]:
+                self._dormant.add(column)
 
     def _active(self, seen: Mapping[str, _Seen], needed: Collection[str]) -> dict[str, Parameter]:
         """The parameters that a trial may use, with their conditions, parents first."""
@@ -206,7 +203,23 @@ def _with_headroom(old: Parameter, new: Parameter) -> Parameter:
         return new
 
 
-def _evidence(rows: Floats, indices: Any) -> Floats:
+def _guess(child: _Seen, known: list[_Seen], rows: Floats, absent: Mask) -> tuple[Condition, ...]:
+    """Conditions that explain in which `rows` the child is `absent`; none if nothing does."""
+    if absent.all() or not absent.any():
+        return ()
+    used = _evidence(rows, np.flatnonzero(~absent))
+    parents = _possible_parents(child, known, used)
+    # A few conditions would set any one trial apart, so a new name gets only one.
+    limit = 1 if absent[:-1].all() else _MAX_PARENTS
+    # Trials from before its first use may just predate an edit of the objective.
+    for start in (0, int(absent.argmin())):
+        unused = _evidence(rows, start + np.flatnonzero(absent[start:]))
+        if conditions := _explain(parents, used, unused, limit):
+            return conditions
+    return ()
+
+
+def _evidence(rows: Floats, indices: Indices) -> Floats:
     latest = rows[indices[-_EVIDENCE:]]
     return latest[(latest != UNFIT).all(axis=1)]
 
@@ -220,7 +233,7 @@ def _possible_parents(child: _Seen, known: list[_Seen], used: Floats) -> dict[in
     parents = [(c, known[c].widest) for c in columns if known[c].uses > child.uses]
     # Ties go to the first option, and branches far more often hang on choices than on floats.
     parents.sort(key=lambda pair: (not isinstance(pair[1], Categorical), _is_continuous(pair[1])))
-    # Thresholds on a few floats would set any single trial apart.
+    # One trial cannot place a threshold on a float.
     return {c: p for c, p in parents if len(used) > 1 or not _is_continuous(p)}
 
 
@@ -229,12 +242,12 @@ def _is_continuous(parameter: Parameter) -> bool:
 
 
 def _explain(
-    parents: Mapping[int, Parameter], used: Floats, unused: Floats
+    parents: Mapping[int, Parameter], used: Floats, unused: Floats, limit: int
 ) -> tuple[Condition, ...]:
     """A few conditions that hold in every row of `used` and together in none of `unused`."""
     options = [_tightest(c, parent, used[:, c], unused[:, c]) for c, parent in parents.items()]
     chosen: list[Condition] = []
-    while options and len(unused) and len(chosen) < _MAX_PARENTS:
+    while options and len(unused) and len(chosen) < limit:
         chosen.append(min(options, key=lambda option: option.holds(unused).sum()))
         unused = unused[chosen[-1].holds(unused)]
     return () if len(unused) else tuple(chosen)

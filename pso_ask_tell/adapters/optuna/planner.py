@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.study import Study
@@ -35,29 +35,41 @@ _WALL_REACH = 5  # a wall that moves out by d calls for a new plan if the old la
 _MAX_DESIGN_COLUMNS = 8192
 
 
+class _Pick(NamedTuple):
+    code: float
+    distribution: BaseDistribution
+    """The one that it was chosen from."""
+
+    def fits(self, asked: BaseDistribution) -> bool:
+        return is_same(self.distribution, asked) or (
+            is_alike(self.distribution, asked) and allows(asked, self.code)
+        )
+
+
 @dataclass
 class _Plan:
-    codes: dict[str, float] = field(default_factory=dict)
-    distributions: dict[str, BaseDistribution] = field(default_factory=dict)
-    """Those that the codes were chosen from."""
+    picks: dict[str, _Pick] = field(default_factory=dict)
     particle: int | None = None
-    firm: set[str] = field(default_factory=set)
-    """The names whose values Optuna may already hold, as relative ones."""
+    firm: dict[str, _Pick] = field(default_factory=dict)
+    """What Optuna may hold as relative values. It uses them if they fit, whatever we plan later."""
     searched: Collection[str] = ()
     """The names in the search's full space."""
-    n_new: int = 0
+    n_scouted: int = 0
     design: dict[tuple[int, bool], Floats] = field(default_factory=dict)
     is_stored: bool = True
 
-    def serves(self, name: str, asked: BaseDistribution) -> bool:
-        if (planned := self.distributions.get(name)) is None:
-            return False
-        if is_same(planned, asked):
-            return True
-        code = self.codes[name]
-        if not (is_alike(planned, asked) and allows(asked, code)):
-            return False
-        return name in self.firm or not _is_near_moved_wall(code, planned, asked)
+    @property
+    def codes(self) -> dict[str, float]:
+        return {name: pick.code for name, pick in self.picks.items()}
+
+    def code_for(self, name: str, asked: BaseDistribution) -> float | None:
+        """None if the plan did not foresee this request."""
+        if (pick := self.firm.get(name)) and pick.fits(asked):
+            return pick.code
+        pick = self.picks.get(name)
+        if pick and pick.fits(asked) and not _is_near_moved_wall(pick, asked):
+            return pick.code
+        return None
 
 
 class Planner:
@@ -87,16 +99,20 @@ class Planner:
     ) -> dict[str, Any]:
         """What the plan leaves inactive is left out, and reaches `value` if the trial wants it."""
         plan = self._plan(study, trial)
-        return {n: value_of(d, plan.codes[n]) for n, d in space.items() if plan.serves(n, d)}
+        codes = {name: plan.code_for(name, asked) for name, asked in space.items()}
+        return {n: value_of(space[n], code) for n, code in codes.items() if code is not None}
 
     def value(self, study: Study, trial: FrozenTrial, name: str, asked: BaseDistribution) -> Any:
         plan = self._plan(study, trial)
-        if name in plan.searched and not plan.serves(name, asked):
+        code = plan.code_for(name, asked)
+        if code is None and name in plan.searched:
+            plan.firm.pop(name, None)
             self._choose(study, trial, plan, {name: asked})
-        if not plan.serves(name, asked):
-            self._scout(study, trial, plan, name, asked)
+            code = plan.code_for(name, asked)
+        if code is None:
+            code = self._scout(study, trial, plan, name, asked)
         self.known.suggested[name] = asked
-        return value_of(asked, plan.codes[name])
+        return value_of(asked, code)
 
     def close(self, study: Study, trial: FrozenTrial) -> None:
         plan = self._plans.pop(_key(trial), None)
@@ -106,6 +122,7 @@ class Planner:
     def _plan(self, study: Study, trial: FrozenTrial) -> _Plan:
         if (plan := self._plans.get(_key(trial))) is None:
             self._choose(study, trial, plan := _Plan(), {})
+            plan.firm = {n: pick for n, pick in plan.picks.items() if not self.known.is_variable(n)}
             self._plans[_key(trial)] = plan
         return plan
 
@@ -120,7 +137,6 @@ class Planner:
         known = self.known
         needed = {*trial.params, *(sibling for name in asked for sibling in known.siblings(name))}
         asking = Asking(trial.number, {**trial.distributions, **asked}, needed)
-        firm = {n: (plan.codes[n], plan.distributions[n]) for n in plan.firm if n not in asked}
         known.sync(study, asking)
         for _ in range(_MAX_CLAIMS):
             search, today = known.search, known.distributions
@@ -129,22 +145,16 @@ class Planner:
             if not space:
                 return
             presets = private.preset_params(study, trial).items()
-            preset = {n: code_of(today[n], value) for n, value in presets if n in space}
-            held = {n: recoded(*firm[n], today[n]) for n in firm if n in space}
-            held = _usable(held, space) | _usable(codes_of(trial, plan.codes, today), space)
+            preset = {n: recoded(*pick, today[n]) for n, pick in plan.firm.items() if n in space}
+            preset |= {n: code_of(today[n], value) for n, value in presets if n in space}
             search.change_region(search.region.presetting(_usable(preset, space)))
-            move = search.propose(trial.number, held)
+            move = search.propose(trial.number, _usable(codes_of(trial, plan.codes, today), space))
             is_repeat = search.settings.allow_repeats or not search.is_new(move.row)
 
             codes = full_space.codes(move.row)
-            unsearched = [n for n in plan.codes if n not in full_space.columns and n not in asked]
-            plan.codes = codes | {name: plan.codes[name] for name in unsearched}
-            plan.distributions = {
-                name: today[name] if name in codes else plan.distributions[name]
-                for name in plan.codes
-            }
+            scouted = {n: pick for n, pick in plan.picks.items() if n not in full_space.columns}
+            plan.picks = {name: _Pick(code, today[name]) for name, code in codes.items()} | scouted
             plan.particle = move.particle
-            plan.firm = {n for n in codes if n in firm or not known.is_variable(n)}
             _store(study, trial, plan)
             known.sync(study, asking)
             if is_repeat or known.search.is_new(known.row(codes)):
@@ -152,20 +162,21 @@ class Planner:
 
     def _scout(
         self, study: Study, trial: FrozenTrial, plan: _Plan, name: str, asked: BaseDistribution
-    ) -> None:
+    ) -> float:
         """No result speaks of a new name, so it takes the next column of the starting design."""
         parameter = parameter_of(asked)
-        column = (len(plan.searched) + plan.n_new) % _MAX_DESIGN_COLUMNS
+        column = (len(plan.searched) + plan.n_scouted) % _MAX_DESIGN_COLUMNS
         shape = 1 << (column | 15).bit_length(), isinstance(parameter, Categorical)
         if shape not in plan.design:
             settings = self.known.settings
             plan.design[shape] = design.starting_point(trial.number, _blank_space(*shape), settings)
         code = _line(parameter).from_unit(plan.design[shape][column : column + 1]).item()
-        plan.codes[name], plan.distributions[name] = code, asked
-        plan.n_new += 1
+        plan.picks[name] = _Pick(code, asked)
+        plan.n_scouted += 1
         plan.is_stored = False
-        if len(plan.codes) <= _MAX_REWRITTEN:
+        if len(plan.picks) <= _MAX_REWRITTEN:
             _store(study, trial, plan)
+        return code
 
 
 def _key(trial: FrozenTrial) -> tuple[int, datetime | None]:
@@ -181,8 +192,9 @@ def _usable(codes: Mapping[str, float], space: Space) -> dict[str, float]:
     return {name: code for name, code in codes.items() if name in space.columns and code != UNFIT}
 
 
-def _is_near_moved_wall(code: float, planned: BaseDistribution, asked: BaseDistribution) -> bool:
+def _is_near_moved_wall(pick: _Pick, asked: BaseDistribution) -> bool:
     """Whether the plan might have gone further, had it known of the range that is asked for."""
+    code, planned = pick
     numbers = FloatDistribution, IntDistribution
     if not (isinstance(planned, numbers) and isinstance(asked, numbers)):
         return False

@@ -68,8 +68,6 @@ class SymmetricPSOSampler(BaseSampler):
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
-        if not search_space:
-            return {}
         with self._lock:
             return self._planner(study).relative_values(study, trial, search_space)
 

@@ -60,6 +60,9 @@ class StudySearch:
         self.settings = settings
         self.distributions: Distributions = {}
         """Today's distribution of each name. All codes are codes of these."""
+        self._unfinished: Distributions = {}
+        """Those of them that come from unfinished trials."""
+        self._is_half_done = False
         self._has_constraints_func = has_constraints_func
         self._start_history(study)
 
@@ -113,16 +116,17 @@ class StudySearch:
         self.suggested: dict[str, BaseDistribution] = {}
         """What this process has been asked for in this study. No proposal depends on it."""
         self._history = History(has_constraints_func=self._has_constraints_func)
-        self._unfinished: Distributions = {}
+        self._unfinished = {}
         self._varying: set[str] = set()
         self._start_results()
-        self._is_half_done = False
 
     def _start_results(self) -> None:
         self._results: list[_Result] = []
         self._n_encoded = 0
         self._encoded_in: dict[str, BaseDistribution] = {}
+        """The distributions that the results' codes belong to."""
         self._declared: dict[str, BaseDistribution] = {}
+        """The latest that the discovery was told of."""
         self._varied: set[str] = set()
         self._discovery = SpaceDiscovery()
         self.search = Search(self._discovery.region(), self.directions, self.settings)
@@ -151,7 +155,7 @@ class StudySearch:
         outcome = outcome_of(trial, self.directions, self._history.constraints.of(trial))
         self._results.append(_Result(trial.number, tag.particle, codes, outcome))
 
-    def _changes(self, expected: list[Distributions]) -> list[dict[str, Parameter]]:
+    def _changes(self, expected: Iterable[Distributions]) -> list[dict[str, Parameter]]:
         """What unfinished trials declare. Nothing keeps it, as they may never finish."""
         self._varying = set()
         declared = {
