@@ -117,6 +117,16 @@ def test_the_steady_parameters_are_optimised_among_fleeting_ones():
     assert study.best_value < 1e-3
 
 
+def test_fleeting_names_are_not_taken_for_branches_of_many_integers():
+    def objective(trial):
+        loss = sum(abs(trial.suggest_int(f"n{i}", 0, 100) - 70) for i in range(10))
+        return loss + trial.suggest_float(f"z{trial.number}", 0, 1)
+
+    study = new_study()
+    study.optimize(objective, 45)
+    assert list(search_of(study).search.region.full_space) == [f"n{i}" for i in range(10)]
+
+
 def test_an_optimum_on_a_moving_wall_is_followed():
     study = new_study(direction="maximize")
     study.optimize(lambda trial: trial.suggest_float("x", 0, 1 + 0.01 * trial.number), 50)

@@ -209,10 +209,10 @@ def _guess(child: _Seen, known: list[_Seen], rows: Floats, absent: Mask) -> tupl
         return ()
     used = _evidence(rows, np.flatnonzero(~absent))
     parents = _possible_parents(child, known, used)
-    # A few conditions would set any one trial apart, so a new name gets only one.
-    limit = 1 if absent[:-1].all() else _MAX_PARENTS
-    # Trials from before its first use may just predate an edit of the objective.
-    for start in (0, int(absent.argmin())):
+    # Trials from before its first use may just predate an edit of the objective. But a few
+    # conditions, or a few trials to rule out, would explain any single use.
+    limit, starts = (_MAX_PARENTS, [0, int(absent.argmin())]) if len(used) > 1 else (1, [0])
+    for start in starts:
         unused = _evidence(rows, start + np.flatnonzero(absent[start:]))
         if conditions := _explain(parents, used, unused, limit):
             return conditions
