@@ -1,11 +1,23 @@
 import math
 import pickle
 from collections import Counter
+from contextlib import nullcontext
 
 import numpy as np
+import optuna
 import pytest
 
-from pso_ask_tell import Bool, Categorical, Float, Int, Optimizer, Ordered, minimize
+from pso_ask_tell import (
+    Bool,
+    Categorical,
+    Float,
+    Int,
+    Optimizer,
+    Ordered,
+    SymmetricPSOSampler,
+    minimize,
+)
+from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
 
 
@@ -56,7 +68,107 @@ def test_integers_own_equal_cells():
 
 
 def test_the_centre_of_a_log_range_is_its_geometric_mean():
-    assert Optimizer({"x": Float(1e-4, 1, log=True)}).ask().params["x"] == pytest.approx(1e-2)
+    assert Space({"x": Float(1e-4, 1, log=True)}).from_unit(np.array([0.5])) == pytest.approx(1e-2)
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        Int(0, 2**62),
+        Int(0, 2**63 - 1),
+        Int(-(2**62) - 1, 2**62, step=3),
+        Int(1, 2**64, step=2**60 + 1),
+        Int(1, 2**128, log=True),
+        Int(2**62 + 1, 2**62 + 1),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_huge_integers_are_searched_saved_and_told_back(number, sign, tmp_path):
+    optimizer = minimize(lambda p: sign * math.asinh(p["n"]), {"n": number}, 14, seed=0)
+    seen = [trial.params["n"] for trial in optimizer.trials]
+    assert all(n in range(number.low, number.high + 1, number.step) for n in seen)
+    assert len(set(seen)) == (14 if number.low < number.high else 1)
+    optimizer.save(tmp_path / "saved.json")
+    loaded = Optimizer.load(tmp_path / "saved.json")
+    assert [trial.params["n"] for trial in loaded.trials] == seen
+    assert [loaded.tell({"n": n}, 0).params["n"] for n in seen] == seen
+
+
+def test_a_told_huge_integer_is_never_changed():
+    optimizer = Optimizer({"n": Int(-(2**62), 2**62)})
+    assert optimizer.tell({"n": 5}, 0).params == {"n": 5}
+    with pytest.raises(ValueError, match=f"nearest that it can is {2**60}"):
+        optimizer.tell({"n": 2**60 + 1}, 0)
+
+
+@pytest.mark.parametrize("high", [2**62, 2**63 - 1])
+def test_huge_integers_through_optuna(high):
+    study = optuna.create_study(sampler=SymmetricPSOSampler(seed=0), direction="maximize")
+    study.optimize(lambda trial: trial.suggest_int("seed", 0, high) / high, 15)
+    assert 0.99 * high < study.best_params["seed"] <= high
+
+
+@pytest.mark.parametrize("kind", [Categorical, Ordered])
+def test_weights_set_the_odds_of_the_scouts_and_are_saved(kind, tmp_path):
+    space = {"x": kind(["a", "b", "a", "c"], weights=[4, 2, 3, 1]), "y": Float(0, 1)}
+    optimizer = Optimizer(space, seed=0)
+    counts = Counter(candidate.params["x"] for candidate in optimizer.ask_batch(300))
+    assert counts == pytest.approx({"a": 210, "b": 60, "c": 30}, abs=12)
+    optimizer.save(tmp_path / "saved.json")
+    for copy in (Optimizer.load(tmp_path / "saved.json"), pickle.loads(pickle.dumps(optimizer))):
+        assert copy.space["x"].weights == (7, 2, 1)
+    optimizer.change_space(space | {"x": kind(["a", "b", "c"], weights=[1, 1, 1e6])})
+    assert optimizer.ask().params["x"] == "c"
+
+
+@pytest.mark.parametrize(
+    ("parent", "wanted", "active"),
+    [
+        (Int(1, 7), Int(2, 6, step=2), [2, 4, 6]),
+        (Int(1, 7), Int(2, 4), [2, 3, 4]),
+        (Int(0, 3000, step=1000), Int(1001, 2999), [2000]),
+        (Float(0, 1, step=0.1), Float(0.1, 0.8, step=0.3), [0.1, 0.4, 0.7]),
+        (Float(0, 1, step=0.1), 0.1 + 0.2, [0.3]),
+        (Float(0, 1, step=0.1), [0.1 * 6, 0.1 * 7], [0.6, 0.7]),
+        (Float(0, 1, step=0.1), Float(0.1 + 0.2, 0.7 - 0.3), [0.3, 0.4]),
+        (Float(0, 1, step=1 / 3), 1 - 1 / 3, [2 / 3]),
+    ],
+)
+def test_a_condition_holds_at_exactly_its_values(parent, wanted, active):
+    space = {"a": parent, "child": Bool(when={"a": wanted})}
+    Space(space).check_conditions()
+    assert sorted({point["a"] for point in all_points(space) if "child" in point}) == active
+
+
+@pytest.mark.parametrize(
+    ("parent", "when"),
+    [
+        (Int(1, 6), {"a": Int(10, 20)}),
+        (Int(1, 9, step=2), {"a": Int(2, 8, step=2)}),
+        (Int(1, 6), {"a": Float(2.2, 2.8)}),
+        (Float(0, 1), {"a": Float(2, 3)}),
+        (Int(1, 6), {"a": Int(3, 6), "if_1": True}),
+    ],
+)
+def test_a_condition_that_can_never_hold_is_refused_by_name(parent, when):
+    space = Space({"a": parent, "if_1": Bool(when={"a": 1}), "child": Bool(when=when)})
+    with pytest.raises(ValueError, match="'child' can never be active: 'a' is"):
+        space.check_conditions()
+
+
+def test_conditions_on_random_grids_agree_with_sets():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        grids = [range(low, low + n, step) for low, n, step in rng.integers(1, [9, 12, 5], (3, 3))]
+        a, first, second = (Int(grid[0], grid[-1], step=grid.step) for grid in grids)
+        space = Space(
+            {"a": a, "b": Bool(when={"a": first}), "c": Bool(when={"b": True, "a": second})}
+        )
+        active = {row[0] for row in Region(space, space).all_rows() if not math.isnan(row[2])}
+        assert active == set.intersection(*map(set, grids))
+        with nullcontext() if active else pytest.raises(ValueError, match="never be active"):
+            space.check_conditions()
 
 
 @pytest.mark.parametrize("guide", [True, False])
@@ -82,7 +194,9 @@ def test_conditions_nest_and_inactive_parameters_make_no_new_points(guide):
         (lambda: Float(1, 2, log=True, step=0.1), "not both"),
         (lambda: Float(0, 1, step=0), "above 0"),
         (lambda: Int(0.5, 3), "must be an integer"),
-        (lambda: Int(0, 2**60), "at most"),
+        (lambda: Int(0, 2**2000), "at most"),
+        (lambda: Categorical([1, 2], weights=[1]), "Give one each"),
+        (lambda: Categorical([1, 2], weights=[1, 0]), "above 0"),
         (lambda: Categorical([]), "empty"),
         (lambda: Categorical("abc"), "must be a list"),
         (lambda: Categorical(range(10**12)), "At most 10,000"),

@@ -174,10 +174,9 @@ def test_parts_of_ones_own_work_in_swarm_and_optimizer():
     assert flown(swarm, sphere, 1).ask() == pytest.approx((before + before[0]) / 2)
 
     options = {"dynamics": dynamics, "guide": False, "n_particles": 4, "seed": 0}
-    trials = pso.minimize(
-        lambda p: p["x"] ** 2 * (p["x"] != 0.5), {"x": pso.Float(0, 1)}, 6, **options
-    ).trials
-    assert trials[5].params["x"] == pytest.approx((trials[1].params["x"] + 0.5) / 2)
+    trials = pso.minimize(lambda p: p["x"], {"x": pso.Float(0, 1)}, 6, **options).trials
+    xs = [trial.params["x"] for trial in trials]
+    assert xs[5] == pytest.approx((xs[1] + min(xs[0], xs[4])) / 2)  # the first moves twice
 
 
 def test_misuse_changes_nothing():

@@ -149,6 +149,8 @@ def _dump_parameter(parameter: Parameter) -> Any:
     if not isinstance(parameter, Categorical):
         return dump(parameter)
     content = {"choices": dump(list(parameter.choices)), "when": dump(parameter.when)}
+    if parameter.weights:
+        content["weights"] = list(map(dump_number, parameter.weights))
     if any(parameter.fingerprints):
         content["fingerprints"] = list(parameter.fingerprints)
     kind = next(kind for kind in (Bool, Ordered, Categorical) if isinstance(parameter, kind))
@@ -164,9 +166,9 @@ def _load_parameter(name: str, data: Any, given: Space) -> Any:
             "Pass the original choices."
         )
     try:
-        if isinstance(mine, Categorical) and tag in (ours := _dump_parameter(mine)):
-            is_same = ours[tag]["when"] == content["when"]
-            return mine if is_same else mine.given(load(content["when"]))
+        ours = _dump_parameter(mine).get(tag) if isinstance(mine, Categorical) else None
+        if mine is not None and ours and ours.get("weights") == content.get("weights"):
+            return mine if ours["when"] == content["when"] else mine.given(load(content["when"]))
         if mine is not None and _dump_parameter(mine) == data:
             return mine
         if tag == "Bool":
@@ -174,7 +176,7 @@ def _load_parameter(name: str, data: Any, given: Space) -> Any:
         if tag in ("Categorical", "Ordered"):
             choices = mine.choices if isinstance(mine, Categorical) else load(content["choices"])
             return (Ordered if tag == "Ordered" else Categorical)(
-                choices, when=load(content["when"])
+                choices, weights=load(content.get("weights")), when=load(content["when"])
             )
         return load(data)
     except LiveObjectError as error:

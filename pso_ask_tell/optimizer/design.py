@@ -9,6 +9,9 @@ from pso_ask_tell.optimizer.settings import Settings, Stream
 from pso_ask_tell.space.parameters import Categorical
 from pso_ask_tell.space.space import Space
 
+_RARE = 0.01  # a choice with less weight than this is owed no trial
+_PRIOR_RESULTS = 100  # after so many results, weights count half
+
 
 def starting_point(number: int, space: Space, settings: Settings) -> Floats:
     """One point of a Latin hypercube of `n_particles` points.
@@ -22,18 +25,40 @@ def starting_point(number: int, space: Space, settings: Settings) -> Floats:
     span = TUNED.scouted_span if settings.guide and block == 0 else 1
     # Equal steps from one random start repeat no value of a list before all have had their turn.
     listed = (strata + draws[:, 1, 0]) / size
-    return np.where(
-        space.is_categorical | _is_list(space, TUNED.short_list), listed, 0.5 + (unit - 0.5) * span
-    )
+    is_listed = space.is_categorical | _is_list(space, TUNED.short_list)
+    is_listed[list(space.weights)] = True
+    return _by_weight(np.where(is_listed, listed, 0.5 + (unit - 0.5) * span), space)
 
 
-def scattered(known: Floats, rng: Generator) -> Floats:
+def scattered(known: Floats, rng: Generator, space: Space | None = None) -> Floats:
     """Random unit points, those farthest from the `known` ones first."""
     units = rng.random((TUNED.scattered_points, known.shape[1]))
+    if space is not None:
+        units = _by_weight(units, space)
     if not len(known):
         return units
-    clearance = np.nansum((units[:, None] - known) ** 2, axis=2).min(axis=1)
-    return units[np.argsort(-clearance)]
+    gaps = (units[:, None] - known) ** 2
+    if space is not None:
+        gaps[..., list(space.weights)] = 0  # a rare choice is always far from the known ones
+    return units[np.argsort(-np.nansum(gaps, axis=2).min(axis=1))]
+
+
+def log_prior(rows: Floats, space: Space, n_results: int) -> Floats | float:
+    """What the weights add to the log of each row's worth. They fade as results come in."""
+    if not space.weights:
+        return 0.0
+    strength = _PRIOR_RESULTS / (_PRIOR_RESULTS + n_results)
+    return strength * np.log(_weights_of(rows, space)).sum(axis=1)
+
+
+def _by_weight(draws: Floats, space: Space) -> Floats:
+    """Turn uniform draws into unit points whose choices follow their weights, in place."""
+    if columns := list(space.weights):
+        rows = space.from_unit(draws)
+        for column, weights in space.weights.items():
+            rows[..., column] = weights.cumsum().searchsorted(draws[..., column] * weights.sum())
+        draws[..., columns] = space.to_unit(rows)[..., columns]
+    return draws
 
 
 def count_untried(rows: Floats, known: Floats, space: Space) -> Floats:
@@ -44,7 +69,17 @@ def count_untried(rows: Floats, known: Floats, space: Space) -> Floats:
     columns = np.flatnonzero(_is_list(space, TUNED.written_list))
     codes, last = rows[:, columns], space.high[columns]
     is_special = np.where(last < TUNED.short_list, ~np.isnan(codes), (codes == 0) | (codes == last))
+    is_special &= _weights_of(rows, space)[:, columns] >= _RARE
     return (is_special & (codes[:, None] != known[:, columns]).all(axis=1)).sum(axis=1)
+
+
+def _weights_of(rows: Floats, space: Space) -> Floats:
+    """The weight of each value against its parameter's likeliest; 1 where there are none."""
+    found = np.ones_like(rows)
+    for column, weights in space.weights.items():
+        is_active = ~np.isnan(rows[:, column])
+        found[is_active, column] = weights[rows[is_active, column].astype(np.intp)]
+    return found
 
 
 def _is_list(space: Space, longest: int) -> Mask:

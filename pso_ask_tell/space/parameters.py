@@ -3,11 +3,11 @@
 import copy
 import math
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -15,7 +15,9 @@ from pso_ask_tell import _checks, _fingerprints
 from pso_ask_tell._plain import copied, is_plain
 
 MAX_CHOICES = 10_000
+MAX_ORDERED = 1_000_000
 MAX_INT = 2**51  # half-integers are still exact floats here
+_MAX_BITS = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,17 +57,15 @@ class _Number(_Base):
             raise ValueError(f"A log scale needs low above 0, not {low}. Raise it, or drop log.")
         if not math.isfinite(high - low):
             raise ValueError(f"The range from {low} to {high} overflows a float. Narrow it.")
-        if step is not None:
+        if isinstance(step, int):
+            high -= (high - low) % step
+        elif step is not None:
             if max(abs(low), abs(high)) / step > MAX_INT:
                 raise ValueError(f"step ({step}) is too fine for floats of this size. Drop it.")
             first, last, stride = (Decimal(repr(number)) for number in (low, high, step))
             # The slack keeps a top value such as 2/3, which no decimal holds, on the grid.
-            count = (
-                int((last - first) / stride + Decimal("1e-9"))
-                if isinstance(low, float)
-                else (last - first) // stride
-            )
-            high = min(high, type(low)(first + count * stride))
+            count = int((last - first) / stride + Decimal("1e-9"))
+            high = min(high, float(first + count * stride))
         for name, value in {"low": low, "high": high, "step": step, "log": bool(self.log)}.items():
             object.__setattr__(self, name, value)
 
@@ -98,7 +98,10 @@ class Float(_Number):
 
 @dataclass(frozen=True, repr=False)
 class Int(_Number):
-    """An integer in [low, high], both included: every `step`-th, or on a log scale."""
+    """An integer in [low, high], both included: every `step`-th, or on a log scale.
+
+    Codes are floats, so past 2⁵³ only the integers nearest to a float can be proposed or told.
+    """
 
     low: int
     high: int
@@ -108,13 +111,38 @@ class Int(_Number):
         step = _checks.integer("step", self.step, 1)
         if self.log and step != 1:
             raise ValueError("An Int takes log or step, not both. Drop one.")
-        low, high = (
-            _checks.integer(n, getattr(self, n), -MAX_INT, MAX_INT) for n in ("low", "high")
-        )
+        low, high = _checks.integer("low", self.low), _checks.integer("high", self.high)
+        if max(abs(low), abs(high), step).bit_length() > _MAX_BITS:
+            raise ValueError(f"An Int holds at most {_MAX_BITS:,} bits. Narrow its range.")
         self._settle(low, high, step)
 
+    @property
+    def is_huge(self) -> bool:
+        """Whether sums of its codes may be rounded."""
+        return self.high > MAX_INT or self.low < -MAX_INT
+
+    @property
+    def code_range(self) -> tuple[float, float]:
+        """The bounds as floats, rounded inwards if any float lies between them."""
+        low, high = float(self.low), float(self.high)
+        first = low if low >= self.low else math.nextafter(low, math.inf)
+        last = high if high <= self.high else math.nextafter(high, -math.inf)
+        return (first, last) if first <= last else (low, low)
+
+    def encode(self, value: Any) -> float:
+        if not self.is_huge:
+            return super().encode(value)
+        first, last = self.code_range
+        code = min(max(_checks.real("the value", value), first), last)
+        if (nearest := self.decode(code)) != int(value) or value % 1:
+            raise ValueError(f"{self} cannot hold {value!r}. The nearest that it can is {nearest}.")
+        return code
+
     def decode(self, code: float) -> int:
-        return int(code)
+        if not self.is_huge:
+            return int(code)
+        steps = (int(code) - self.low + self.step // 2) // self.step
+        return min(max(self.low + steps * self.step, self.low), self.high)
 
     def __repr__(self) -> str:
         return self._describe(self.low, self.high, log=self.log, step=self.step > 1 and self.step)
@@ -125,24 +153,39 @@ class Categorical(_Base):
     """One of any objects, unordered. 1, 1.0 and True are distinct.
 
     Lists, dicts and sets are handed back as copies, and any other object as it was given.
+    `weights` say how likely each choice is to be tried, until results say otherwise.
     """
 
+    _MAX_CHOICES: ClassVar[int] = MAX_CHOICES
+
     choices: tuple[Any, ...]
+    weights: tuple[float, ...] | None
+    """None if they are all equal."""
     fingerprints: tuple[str | None, ...]
     """What a file knows a live object by. They are taken before a trial can change it."""
 
-    def __init__(self, choices: Iterable[Any], *, when: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        choices: Iterable[Any],
+        *,
+        weights: Iterable[float] | None = None,
+        when: Mapping[str, Any] | None = None,
+    ) -> None:
         if isinstance(choices, str | bytes | set | frozenset) or not isinstance(choices, Iterable):
             # A set's order changes between processes, and the search would change with it.
             raise TypeError(f"choices must be a list such as ['a', 'b'], not {choices!r}.")
         distinct: dict[Hashable, Any] = {}
+        keys = []
         for choice in choices:
-            distinct.setdefault(identity(choice), choice)
-            if len(distinct) > MAX_CHOICES:
-                raise ValueError(f"At most {MAX_CHOICES:,} choices fit. Use Int for a range.")
+            keys.append(identity(choice))
+            distinct.setdefault(keys[-1], choice)
+            if len(distinct) > self._MAX_CHOICES:
+                raise ValueError(f"At most {self._MAX_CHOICES:,} choices fit. Use Int for a range.")
         if not distinct:
             raise ValueError("choices is empty. Give at least one.")
-        self.__setstate__({"choices": copied(tuple(distinct.values())), "when": when})
+        totals = None if weights is None else _totals(keys, list(weights))
+        choices = copied(tuple(distinct.values()))
+        self.__setstate__({"choices": choices, "weights": totals, "when": when})
 
     def encode(self, value: object) -> float:
         index = self._indices.get(identity(value))
@@ -161,7 +204,7 @@ class Categorical(_Base):
 
     def __getstate__(self) -> dict[str, Any]:
         # `_indices` holds object addresses, which a copy does not share.
-        return {"choices": self.choices, "when": self.when, "fingerprints": self.fingerprints}
+        return {f.name: getattr(self, f.name) for f in fields(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         fingerprints = state.get("fingerprints") or tuple(
@@ -169,20 +212,25 @@ class Categorical(_Base):
             for choice in state["choices"]
         )
         object.__setattr__(self, "choices", state["choices"])
+        object.__setattr__(self, "weights", state.get("weights"))
         object.__setattr__(self, "fingerprints", fingerprints)
         super().__init__(when=state["when"])
+
+    def has_choices_of(self, other: "Categorical") -> bool:
+        is_same_kind = isinstance(self, Ordered) == isinstance(other, Ordered)
+        return is_same_kind and (self.choices is other.choices or self._indices == other._indices)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Categorical):
             return NotImplemented
-        is_same_kind = isinstance(self, Ordered) == isinstance(other, Ordered)
-        return is_same_kind and self.when == other.when and self._indices == other._indices
+        is_alike = self.when == other.when and self.weights == other.weights
+        return is_alike and self.has_choices_of(other)
 
     def __hash__(self) -> int:
         return hash(tuple(self._indices))
 
     def __repr__(self) -> str:
-        return self._describe(list(self.choices))
+        return self._describe(list(self.choices), weights=list(self.weights or ()))
 
 
 class Bool(Categorical):
@@ -197,6 +245,8 @@ class Bool(Categorical):
 
 class Ordered(Categorical):
     """One of any objects, searched like a number: neighbours in the list are taken to be alike."""
+
+    _MAX_CHOICES = MAX_ORDERED
 
 
 Parameter: TypeAlias = Float | Int | Categorical
@@ -217,6 +267,16 @@ def identity(choice: object) -> Hashable:
     return id(choice)
 
 
+def _totals(keys: list[Hashable], weights: list[float]) -> tuple[float, ...] | None:
+    """The weight of each distinct choice."""
+    if len(weights) != len(keys):
+        raise ValueError(f"Got {len(weights)} weights for {len(keys)} choices. Give one each.")
+    totals = dict.fromkeys(keys, 0.0)
+    for key, weight in zip(keys, weights, strict=True):
+        totals[key] += _checks.positive("A weight", weight)
+    return tuple(totals.values()) if len(set(totals.values())) > 1 else None
+
+
 def _is_equal(choice: object, value: object) -> bool:
     if isinstance(choice, Real) and isinstance(choice, bool) != isinstance(value, bool):
         return False
@@ -228,8 +288,8 @@ def covering(name: str, old: Parameter, new: Parameter) -> Parameter:
     if old is new and not new.when:
         return new
     if isinstance(old, Categorical) and isinstance(new, Categorical):
-        if old.given(None) == (both := new.given(None)):
-            return both
+        if old.has_choices_of(new):
+            return new.given(None)
     elif isinstance(old, _Number) and type(new) is type(old) and old.log == new.log:
         low, high = min(old.low, new.low), max(old.high, new.high)
         if isinstance(old, Int) and isinstance(new, Int):

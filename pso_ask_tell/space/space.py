@@ -8,14 +8,19 @@ from typing import Any
 import numpy as np
 
 from pso_ask_tell._types import Floats
-from pso_ask_tell.space.conditions import compile_conditions
+from pso_ask_tell.space.conditions import check_reachable, compile_conditions
 from pso_ask_tell.space.parameters import Categorical, Float, Int, Ordered, Parameter, covering
 
 MAX_PARAMETERS = 10_000
+_MAX_HUGE_STEPS = 2**48
 
 
 class Space(Mapping[str, Parameter]):
-    """Each integer, step and choice owns an equal cell of its scale's unit interval."""
+    """Each integer, step and choice owns a cell of its scale's unit interval.
+
+    Cells are equal, except that those of an `Ordered` go by the roots of its weights. That gives
+    the likely values room and leaves the rare ones within reach.
+    """
 
     def __init__(self, parameters: Mapping[str, Parameter]) -> None:
         _check(parameters)
@@ -32,12 +37,25 @@ class Space(Mapping[str, Parameter]):
         self.is_free = self.low < self.high
         self._log, self._grid = np.flatnonzero(log), np.flatnonzero(self.step)
         self._decimal = np.flatnonzero(self._decimal_scale)
+        # Counting whole numbers from a huge lower bound would round the small ones.
+        self._origin = np.where((self.step == 1) & (self.low % 1 == 0), 0, self.low)[self._grid]
         self.high = self.snap(self.high.copy())
         self._start = self._scaled(self.low - self.step / 2)
         width = self._scaled(self.high + self.step / 2) - self._start
         self._width = np.where(width > 0, width, 1.0)
         self.cell: Floats = self.step / np.where(self.step, self.high - self.low + self.step, 1)
         """The mean width of a cell in the unit interval; 0 for continuous parameters."""
+        self.weights: dict[int, Floats] = {
+            column: np.divide(p.weights, max(p.weights))
+            for column, p in enumerate(self.values())
+            if isinstance(p, Categorical) and p.weights
+        }
+        """By column, the weight of each choice against the likeliest."""
+        self._edges = {
+            column: np.append(0, roots := np.sqrt(weights)).cumsum() / roots.sum()
+            for column, weights in self.weights.items()
+            if not self.is_categorical[column]
+        }
 
     def __getitem__(self, name: str) -> Parameter:
         return self._parameters[name]
@@ -50,6 +68,10 @@ class Space(Mapping[str, Parameter]):
 
     def __repr__(self) -> str:
         return repr(self._parameters)
+
+    def check_conditions(self) -> None:
+        """Refuse a parameter that is never active. A stored or inferred space may have one."""
+        check_reachable(self._parameters, self.conditions)
 
     def covering(self, other: "Space") -> "Space":
         """The unconditional space that holds both. This space's columns keep their places."""
@@ -89,11 +111,15 @@ class Space(Mapping[str, Parameter]):
         units = self._scaled(np.minimum(np.maximum(rows, self.low), self.high))
         units -= self._start
         units /= self._width
+        for column, edges in self._edges.items():
+            units[..., column] = np.interp(rows[..., column] + 0.5, np.arange(len(edges)), edges)
         return units
 
     def from_unit(self, units: Floats) -> Floats:
         rows = units * self._width
         rows += self._start
+        for column, edges in self._edges.items():
+            rows[..., column] = np.interp(units[..., column], edges, np.arange(len(edges))) - 0.5
         if self._log.size:
             rows[..., self._log] = np.exp(rows[..., self._log])
         return self.snap(rows)
@@ -101,8 +127,8 @@ class Space(Mapping[str, Parameter]):
     def snap(self, rows: Floats) -> Floats:
         """Move `rows` to the nearest allowed values, in place."""
         if self._grid.size:
-            low, step = self.low[self._grid], self.step[self._grid]
-            rows[..., self._grid] = low + np.rint((rows[..., self._grid] - low) / step) * step
+            origin, step = self._origin, self.step[self._grid]
+            rows[..., self._grid] = origin + np.rint((rows[..., self._grid] - origin) / step) * step
         if self._decimal.size:  # 0.3, not 0.30000000000000004
             scale = self._decimal_scale[self._decimal]
             rows[..., self._decimal] = np.rint(rows[..., self._decimal] * scale) / scale
@@ -139,6 +165,11 @@ def _axis(parameter: Parameter) -> tuple[float, float, float, bool, float]:
     """Low, high, step, log and decimal scale."""
     if isinstance(parameter, Categorical):
         return 0, len(parameter.choices) - 1, 1, False, 0
+    if isinstance(parameter, Int) and parameter.is_huge:
+        low, high = parameter.code_range
+        # Where floats cannot follow the grid, `decode` alone puts values on it.
+        is_coarse = max(-low, high) / parameter.step < _MAX_HUGE_STEPS
+        return low, high, parameter.step if is_coarse else 1, parameter.log, 0
     return (
         parameter.low,
         parameter.high,
