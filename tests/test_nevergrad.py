@@ -109,6 +109,64 @@ def test_several_objectives_with_several_workers():
     assert sum(abs(candidate.value[1] - 0.2) < 0.06 for candidate in optimizer.pareto_front()) >= 15
 
 
+OUTER = {
+    "chain": ng.optimizers.Chaining([ng.optimizers.RandomSearch, SymmetricPSO], [10]),
+    "portfolio": ng.optimizers.ConfPortfolio(optimizers=[ng.optimizers.PSO, SymmetricPSO]),
+}
+
+
+def inner(outer):
+    return (getattr(outer, "optims", None) or outer.optimizers)[-1]
+
+
+@pytest.mark.parametrize("kind", OUTER)
+@pytest.mark.parametrize("shift", [0, -1])
+def test_violations_reach_it_inside_another_optimizer(kind, shift):
+    outer = seeded(square(), 60, kind=OUTER[kind])
+    best = outer.minimize(lambda x: bowl(x) + shift, constraint_violation=[lambda x: x[0] - 0.3])
+    assert best.value == pytest.approx([0.3, 0.15], abs=0.05)
+    for trial in inner(outer).core.trials:
+        point = np.array(list(trial.params.values()))
+        assert (trial.value, *trial.constraints) == pytest.approx(
+            (bowl(point) + shift, point[0] - 0.3), abs=1e-6
+        )
+
+
+@pytest.mark.parametrize("kind", OUTER)
+@pytest.mark.parametrize("workers", [1, 4])
+def test_several_objectives_inside_another_optimizer(kind, workers):
+    outer = seeded(square(), 60, kind=OUTER[kind], num_workers=workers)
+    for _ in range(60 // workers):
+        for candidate in [outer.ask() for _ in range(workers)]:
+            x, y = candidate.value
+            outer.tell(candidate, [x, (1 - x) ** 2 + 3 * (y - 0.2) ** 2])
+    assert len(inner(outer).core.directions) == 2
+    assert sum(abs(candidate.value[1] - 0.2) < 0.06 for candidate in outer.pareto_front()) >= 10
+
+
+def test_under_noise_it_recommends_the_likely_best_rather_than_the_luckiest():
+    regrets = []
+    for seed in range(5):
+        parametrization, rng = square(), np.random.default_rng(seed)
+        parametrization.function.deterministic = False
+        optimizer = seeded(parametrization)
+        for point in rng.random((100, 2)):
+            optimizer.tell(parametrization.spawn_child(point), bowl(point) + 0.2 * rng.normal())
+        chosen, trial = optimizer.recommend(), optimizer.core.recommend()
+        assert chosen.value == pytest.approx(list(trial.params.values()))
+        assert chosen.loss == trial.value
+        luckiest = np.array(list(optimizer.core.best.params.values()))
+        regrets.append([bowl(chosen.value), bowl(luckiest)])
+    ours, lucky = np.mean(regrets, axis=0)
+    assert ours < lucky
+
+
+def test_under_noise_it_recommends_the_initial_value_before_any_result():
+    parametrization = square()
+    parametrization.function.deterministic = False
+    assert seeded(parametrization).recommend().value.tolist() == [0.5, 0.5]
+
+
 def test_dump_and_load_go_on_exactly(tmp_path):
     optimizer = seeded(p.Array(shape=(2,)), 20)
     optimizer.minimize(lambda x: bowl(x / 10))

@@ -3,15 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Mask
 from pso_ask_tell.space.parameters import MAX_INT, Float, Int, Parameter
 
 _FIRST_RADIUS = 3  # in sigmas
-_INSET = 1e-12  # some hosts' transforms are infinite at a bound, or round past it
+_LOOSE = 10  # a bound more sigmas away than this says little of where to look
+_LOOSE_IF_UNIFORM = 2000  # the width, in sigmas, at which a whole range grows too coarse to search
 
 
 class Box:
-    """One range a number: its own bounds where it has them (not NaN), or else around `initial`."""
+    """One range a number: its own bounds where they are near, or else around `initial`.
+
+    A side whose bound is infinite or loose is *open*, and grows up to that bound. `is_uniform` says
+    that the whole of the bounds was meant to be sampled, so only far wider ones count as loose.
+    """
+
+    is_uniform = False  # for the boxes that the first release pickled
 
     def __init__(
         self,
@@ -22,16 +29,20 @@ class Box:
         *,
         is_log: bool,
         is_integer: bool,
+        is_uniform: bool,
     ) -> None:
         self.initial, self._is_log, self._is_integer = initial, is_log, is_integer
         self._centre = self._scaled(initial)
         lower, upper = (self._scaled(bound) for bound in (lower, upper))
-        lower, upper = np.where(lower > upper, (upper, lower), (lower, upper))
-        self._is_open = ~np.isfinite([lower, upper])
+        sigma = np.maximum(sigma, is_integer / _FIRST_RADIUS)
+        is_whole = is_uniform & (upper - lower <= _LOOSE_IF_UNIFORM * sigma)
+        is_far = np.abs(np.array([lower, upper]) - self._centre) > _LOOSE * sigma
+        self._is_open = is_far & ~is_whole
+        self.is_uniform = is_uniform
         limit = float(self._scaled(MAX_INT if is_integer else 1e150))
-        self._lower = np.where(self._is_open[0], 0 if is_log and is_integer else -limit, lower)
-        self._upper = np.where(self._is_open[1], limit, upper)
-        self._radius = np.maximum(_FIRST_RADIUS * sigma, is_integer)
+        self._lower = np.where(np.isfinite(lower), lower, 0 if is_log and is_integer else -limit)
+        self._upper = np.where(np.isfinite(upper), upper, limit)
+        self._radius = _FIRST_RADIUS * sigma
 
     def parameters(self) -> list[Parameter]:
         pairs = zip(*(edge.tolist() for edge in self._edges()), strict=True)
@@ -42,21 +53,26 @@ class Box:
     def nearest(self, values: ArrayLike) -> list[float]:
         return np.ravel(values).clip(*self._edges()).tolist()
 
-    def settable(self, values: Floats) -> Floats:
-        """`values`, held a hair inside the true bounds."""
-        low, high = self._unscaled(self._lower), self._unscaled(self._upper)
-        inset = _INSET * np.where(
-            self._is_open, 0, np.abs([low, high]) + (not self._is_log) * self._radius
-        )
-        return values.clip(low + inset[0], high - inset[1])
+    @property
+    def needs_probes(self) -> bool:
+        """Whether some of the bounds that were meant to be sampled still lie outside."""
+        short = np.abs(np.array([self._lower, self._upper]) - self._centre) > self._radius
+        return self.is_uniform and bool((self._is_open & short).any())
+
+    def is_past(self, values: ArrayLike, reach: float) -> Mask:
+        """Which `values` lie past the share `reach` of an open side."""
+        offsets = self._offsets(values)
+        is_open: Mask = np.where(offsets < 0, *self._is_open)
+        return is_open & (np.abs(offsets) > reach * self._radius)
 
     def make_room(self, values: ArrayLike, reach: float) -> bool:
         """Widen where `values` lie past the share `reach` of an open side. Say whether any do."""
-        offsets = self._scaled(np.ravel(values)).clip(self._lower, self._upper) - self._centre
-        is_open = np.where(offsets < 0, *self._is_open)
-        is_tight = is_open & (np.abs(offsets) > reach * self._radius)
-        self._radius = np.where(is_tight, 3 * np.abs(offsets), self._radius)
+        is_tight = self.is_past(values, reach)
+        self._radius = np.where(is_tight, 3 * np.abs(self._offsets(values)), self._radius)
         return bool(is_tight.any())
+
+    def _offsets(self, values: ArrayLike) -> Floats:
+        return self._scaled(np.ravel(values)).clip(self._lower, self._upper) - self._centre
 
     def _edges(self) -> tuple[Floats, Floats]:
         low = np.where(
@@ -67,7 +83,7 @@ class Box:
         )
         low, high = self._unscaled(low), self._unscaled(high)
         if self._is_integer:
-            return np.ceil(low - 1e-6), np.minimum(np.floor(high + 1e-6), MAX_INT)
+            return np.ceil(low - 1e-6), np.floor(high + 1e-6)
         return low, high
 
     def _scaled(self, values: ArrayLike) -> Floats:

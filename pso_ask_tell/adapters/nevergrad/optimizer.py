@@ -9,6 +9,7 @@ import numpy as np
 from nevergrad.optimization import base
 from nevergrad.parametrization.core import Parameter
 
+from pso_ask_tell.adapters.nevergrad.nesting import as_first_told
 from pso_ask_tell.adapters.nevergrad.translation import Translation
 from pso_ask_tell.migrations import Format
 from pso_ask_tell.optimizer.growth import Growth
@@ -65,7 +66,7 @@ class SymmetricPSO(base.Optimizer):
     @cached_property
     def core(self) -> Optimizer:
         """Made on first use, since users seed the parametrization after building an optimizer."""
-        core = self._new_core(int(self._rng.randint(2**31)))
+        core = self._new_core(int(self._rng.randint(2**31)), max(self.num_objectives, 1))
         core.enqueue(self._translation.initial_numbers())
         return core
 
@@ -83,6 +84,8 @@ class SymmetricPSO(base.Optimizer):
         constraint_violation: Any = None,
         penalty_style: Any = None,
     ) -> None:
+        if constraint_violation is None:
+            loss, constraint_violation = as_first_told(candidate, loss)
         # The hooks see violations only as a penalty that grows with time.
         self._violations = (
             []
@@ -93,7 +96,7 @@ class SymmetricPSO(base.Optimizer):
 
     def recommend(self) -> Parameter:
         is_noisy = not self.parametrization.function.deterministic
-        if is_noisy and self.num_objectives == 1 and self.core.search.record.front:
+        if is_noisy and len(self.core.directions) == 1 and self.core.search.record.front:
             trial = self.core.recommend()
             child = self._child(trial.params)
             child.loss = trial.value
@@ -101,38 +104,44 @@ class SymmetricPSO(base.Optimizer):
         return super().recommend()
 
     def _internal_ask_candidate(self) -> Parameter:
-        if self._is_first_try:
-            self._is_first_try = False
+        is_first_try, self._is_first_try = self._is_first_try, False
+        if is_first_try and not self._growth.wants_probe(self.num_ask):
             has_constraints = self.parametrization._constraint_checkers
             with suppress(LookupError):
                 candidate = self.core.ask(where=self._is_allowed if has_constraints else None)
                 child = self._child(candidate.params)
                 self._offered_uid, self._pending[child.uid] = child.uid, candidate
                 return child
-        # No move meets the cheap constraints, so Nevergrad's own solver takes over.
+        # A probe; or no move meets the cheap constraints, so Nevergrad's own solver takes over.
         return self.parametrization.sample()
 
     def _internal_tell_candidate(self, candidate: Parameter, loss: float) -> None:
-        core, translation = self.core, self._translation
-        numbers = translation.numbers(candidate)
-        told: Candidate | dict[str, Any] | None = self._pending.pop(candidate.uid, None)
-        if told is None:
-            self._growth.admit(core.search, numbers)
-            told = translation.read(candidate)
-        is_allowed = candidate.satisfies_constraints(no_tabu=True)
+        # Inside a chain or a portfolio, `loss` is one number even if the candidate has several.
         losses = [math.nan if value >= _FAILURE else float(value) for value in candidate.losses]
-        core.tell(told, losses, constraints=self._violations + ([] if is_allowed else [1.0]))
-        self._growth.follow(core.search, numbers)
+        self._set_objectives(len(losses))
+        is_allowed = candidate.satisfies_constraints(no_tabu=True)
+        constraints = self._violations + ([] if is_allowed else [1.0])
+        search, numbers = self.core.search, self._translation.numbers(candidate)
+        told: Candidate | int | dict[str, Any]
+        if candidate.uid in self._pending:
+            told = self._pending.pop(candidate.uid)
+        elif self._growth.admit(search, numbers, search.directions.outcome(losses, constraints)):
+            told = self._translation.read(candidate)
+        else:
+            told = search.add_outside(self._translation.read(candidate, clip=False))
+        self.core.tell(told, losses, constraints=constraints)
+        self._growth.follow(search, numbers)
 
-    def _num_objectives_set_callback(self) -> None:
-        if self.num_objectives > 1:  # known only now, at the first tell
-            self.core = self._new_core(self.core.seed)
+    def _set_objectives(self, count: int) -> None:
+        """Their number is known only at the first tell."""
+        if count != len(self.core.directions) and not self.core.n_trials:
+            self.core = self._new_core(self.core.seed, count)
             self._pending = {uid: self.core.ask(old.params) for uid, old in self._pending.items()}
 
-    def _new_core(self, seed: int) -> Optimizer:
+    def _new_core(self, seed: int, n_objectives: int) -> Optimizer:
         return Optimizer(
             self._translation.space(),
-            direction=["minimize"] * max(self.num_objectives, 1),
+            direction=["minimize"] * n_objectives,
             seed=seed,
             allow_repeats=not self.parametrization.function.deterministic,
             **self._options,

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from nevergrad.parametrization import _datalayers, choice, container, core, data
+from nevergrad.parametrization import choice, container, core, data
 
+from pso_ask_tell.adapters.nevergrad import layers
 from pso_ask_tell.space.box import Box
 from pso_ask_tell.space.parameters import Categorical, Ordered, Parameter
 
@@ -16,6 +17,7 @@ class Translation:
     def __init__(self, root: core.Parameter) -> None:
         self._choices: dict[str, Parameter] = {}
         self.boxes: dict[str, Box] = {}
+        self._skipped: dict[str, int] = {}
         self._names: dict[str, list[str]] = {}
         self._whens: dict[str, _When] = {}
         for path, node, when in _walk(root):
@@ -24,10 +26,14 @@ class Translation:
                 self._choices[path] = (Ordered if is_ordered else Categorical)(range(len(node)))
                 size = node._repetitions or 1
             else:
-                self.boxes[path] = _box(node)
+                self.boxes[path], self._skipped[path] = layers.box_of(node)
                 size = node.dimension
             self._names[path] = [_name(path, index) for index in range(size)]
             self._whens[path] = when
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release searched every number above all its layers.
+        self.__dict__.update({"_skipped": dict.fromkeys(state["boxes"], 0)} | state)
 
     def space(self) -> dict[str, Parameter]:
         space: dict[str, Parameter] = {}
@@ -53,25 +59,30 @@ class Translation:
                 if isinstance(node, choice.BaseChoice):
                     node.indices.value = values
                 else:
-                    values = self.boxes[path].settable(values)
-                    is_scalar = isinstance(node, data.Scalar)
-                    node.value = (
-                        float(values[0]) if is_scalar else values.reshape(node._value.shape)
-                    )
+                    layers.set_numbers(node, self._skipped[path], values)
 
-    def read(self, candidate: core.Parameter) -> dict[str, Any]:
+    def read(self, candidate: core.Parameter, *, clip: bool = True) -> dict[str, Any]:
+        """The candidate as the core's parameters, by default moved into today's ranges.
+
+        To read a user's value, pass `parametrization.spawn_child(new_value=value)`.
+        """
         params: dict[str, Any] = {}
         for path, node, _ in _walk(candidate):
-            is_choice = isinstance(node, choice.BaseChoice)
-            values = (
-                node.indices.value.tolist() if is_choice else self.boxes[path].nearest(node.value)
-            )
+            if isinstance(node, choice.BaseChoice):
+                values = node.indices.value.tolist()
+            else:
+                numbers = layers.numbers_of(node, self._skipped[path])
+                values = self.boxes[path].nearest(numbers) if clip else numbers.ravel().tolist()
             params.update(zip(self._names[path], values, strict=True))
         return params
 
     def numbers(self, candidate: core.Parameter) -> dict[str, Any]:
         """The candidate's values for each box, wherever they lie."""
-        return {path: node.value for path, node, _ in _walk(candidate) if path in self.boxes}
+        return {
+            path: layers.numbers_of(node, self._skipped[path])
+            for path, node, _ in _walk(candidate)
+            if path in self.boxes
+        }
 
 
 def _walk(node: Any, path: str = "", when: _When = None) -> Iterator[tuple[str, Any, _When]]:
@@ -94,19 +105,3 @@ def _walk(node: Any, path: str = "", when: _When = None) -> Iterator[tuple[str, 
 
 def _name(path: str, index: int) -> str:
     return f"{path}[{index}]"
-
-
-def _box(node: data.Data) -> Box:
-    exponents = _datalayers.Exponent.filter_from(node)
-    shape = node._value.shape
-    lower, upper, sigma = (
-        np.broadcast_to(default if given is None else given, shape).ravel().astype(float)
-        for given, default in zip(
-            (*node.bounds, node.sigma.value), (np.nan, np.nan, 1), strict=True
-        )
-    )
-    if exponents:
-        sigma *= abs(np.log(exponents[0]._base))
-    return Box(
-        np.ravel(node.value), lower, upper, sigma, is_log=bool(exponents), is_integer=node.integer
-    )
