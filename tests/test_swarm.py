@@ -1,3 +1,4 @@
+import copy
 import itertools
 import pickle
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import pytest
 import pso_ask_tell as pso
 from pso_ask_tell import Dynamics, Swarm
 from pso_ask_tell.swarm.flock import Flock, Movers
+from pso_ask_tell.swarm.stock import StockedGenerator
 
 
 def sphere(x):
@@ -177,6 +179,33 @@ def test_parts_of_ones_own_work_in_swarm_and_optimizer():
     trials = pso.minimize(lambda p: p["x"], {"x": pso.Float(0, 1)}, 6, **options).trials
     xs = [trial.params["x"] for trial in trials]
     assert xs[5] == pytest.approx((xs[1] + min(xs[0], xs[4])) / 2)  # the first moves twice
+
+
+@pytest.mark.parametrize("generations", [0, 7, 64])
+def test_a_copy_goes_on_exactly_whatever_random_numbers_are_in_stock(generations):
+    swarm = flown(Swarm([-5] * 6, 5, seed=0), sphere, generations)
+    copies = [pickle.loads(pickle.dumps(swarm)), copy.deepcopy(swarm)]
+    expected = flown(swarm, sphere, 70).ask()
+    assert all((flown(each, sphere, 70).ask() == expected).all() for each in copies)
+
+
+def test_a_part_that_is_swapped_in_does_not_use_the_old_ones_stock():
+    swarm = flown(Swarm([-5] * 6, 5, seed=0), sphere, 3)
+    still = pso.DifferentialRule(w=0, factors=pso.Uniform(0, 0))
+    swarm.dynamics = swarm.dynamics.replace(rule=still, mutation=pso.NoMutation())
+    assert (flown(swarm, sphere, 1).ask() == swarm.personal_best_positions).all()
+
+
+def test_kicks_drawn_in_bulk_are_as_many_and_as_hard_as_single_ones():
+    kick, resolution = pso.GaussianKick(rate=0.5), Flock(np.zeros((8, 20)), 0).resolution
+    outcomes = []
+    for rng in (np.random.default_rng(0), StockedGenerator(np.random.PCG64(0), 50)):
+        velocities = np.zeros((2000, 8, 20))
+        for one_move in velocities:
+            kick.kick(one_move, resolution, rng)
+        counts = np.count_nonzero(velocities, axis=(1, 2))
+        outcomes.append((counts.mean(), counts.var(), np.abs(velocities).sum()))
+    assert outcomes[1] == pytest.approx(outcomes[0], rel=0.1)
 
 
 def test_misuse_changes_nothing():

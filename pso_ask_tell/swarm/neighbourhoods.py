@@ -1,6 +1,7 @@
 """Neighbourhoods: whose personal best each particle follows."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -33,8 +34,12 @@ class Elite:
         _checks.real("share", self.share, 0, 1)
 
     def leaders(self, losses: Floats) -> Indices:
-        elite = losses.argsort()[: max(1, int(self.share * len(losses)))]
-        return elite.take(np.arange(len(losses)), mode="wrap")
+        return losses.argsort()[_leading_ranks(len(losses), self.share)]
+
+
+@lru_cache(maxsize=16)
+def _leading_ranks(count: int, share: float) -> Indices:
+    return np.arange(count) % max(1, int(share * count))
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from numpy.random import Generator
 from scipy.special import expit
 
 from pso_ask_tell import _checks, theory
-from pso_ask_tell._types import Floats
+from pso_ask_tell._types import Floats, Indices
 from pso_ask_tell.swarm.arrays import LARGEST_SHORT, is_within, random_shorts
 from pso_ask_tell.swarm.factors import Factors, Normal, Uniform
 from pso_ask_tell.swarm.flock import Flock, Movers
+from pso_ask_tell.swarm.stock import for_one_move
 
 _LARGEST_WEIGHT = 1e6  # far past any useful value, and far from overflow
 
@@ -129,23 +130,37 @@ class DifferentialRule(InertiaRule):
 
     def accelerate(self, flock: Flock, movers: Movers, rng: Generator) -> None:
         positions, velocities, own_bests, leaders = movers
-        count, bests = len(positions), flock.best_positions
-        draws = rng.random((3, count))
-        pair = bests.take((draws[:2] * len(bests)).astype(np.intp), axis=0)
+        shape, bests = positions.shape, flock.best_positions
+        partners, gains = for_one_move(
+            self, shape, rng, lambda moves: self._draw(moves, shape, len(bests), rng)
+        )
+        pair = bests.take(partners, axis=0)
         step, pull = pair[0], pair[1]
         step -= pull
-        step *= self.c1
         np.subtract(leaders, own_bests, out=pull)
-        pull *= self.c2
+        if self.c1 != 1 or self.c2 != 1:
+            step *= self.c1
+            pull *= self.c2
         step += pull
-        step *= self.factors.draw(1, (count, 1), rng)
-        # Each particle leaves out between half of its coordinates and none.
-        skipped = ((0.7 * draws[2, :, None] - 0.2) * LARGEST_SHORT).astype(np.int32)
-        step *= random_shorts(step.shape, rng) >= skipped
-        velocities *= positions == own_bests
+        step *= gains
+        np.putmask(velocities, positions != own_bests, 0)
         velocities *= flock.inertia
         velocities += step
-        positions[:] = own_bests
+        positions[...] = own_bests
+
+    def _draw(
+        self, moves: int, shape: tuple[int, ...], n_bests: int, rng: Generator
+    ) -> list[tuple[Indices, Floats]]:
+        """For each move, every particle's a and b, and its r or 0 for each coordinate."""
+        count, dimensions = shape
+        draws = rng.random((3, moves * count))
+        partners = (draws[:2] * n_bests).astype(np.intp).reshape(moves, 2, count)
+        factors = self.factors.draw(1, (moves * count, 1), rng)
+        # Each particle leaves out between half of its coordinates and none.
+        skipped = (np.maximum(0.7 * draws[2, :, None] - 0.2, 0) * LARGEST_SHORT).astype(np.uint16)
+        gains = (random_shorts((moves * count, dimensions), rng) >= skipped).astype(float)
+        gains *= factors
+        return list(zip(partners, gains.reshape(moves, *shape), strict=True))
 
 
 @dataclass(frozen=True)

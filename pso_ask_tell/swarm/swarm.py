@@ -12,8 +12,10 @@ from pso_ask_tell.swarm.flock import Flock, Movers
 from pso_ask_tell.swarm.mutations import GaussianKick
 from pso_ask_tell.swarm.neighbourhoods import Elite
 from pso_ask_tell.swarm.rules import BinaryRule, DifferentialRule
+from pso_ask_tell.swarm.stock import StockedGenerator
 
 _BLOCK = 40_000  # numbers moved at a time, so that a step's temporaries stay in the CPU's cache
+_MAX_STOCK = 64
 
 
 class Swarm:
@@ -45,12 +47,12 @@ class Swarm:
     ) -> None:
         self._lower, self._width = _box(lower, upper)
         self.dynamics = checked_dynamics(dynamics, self.DEFAULT_DYNAMICS)
-        self._rng = np.random.default_rng(
-            None if seed is None else _checks.integer("seed", seed, 0)
-        )
+        bits = np.random.PCG64(None if seed is None else _checks.integer("seed", seed, 0))
         if n_particles is None:
             n_particles = min(max(len(self._lower), 16), 24)
         shape = _checks.integer("n_particles", n_particles, 1), len(self._lower)
+        moves = min(_BLOCK // math.prod(shape), _MAX_STOCK)
+        self._rng = StockedGenerator(bits, moves) if moves > 1 else np.random.Generator(bits)
         self._flock = Flock(self._scatter(shape), self.dynamics.inertia.first(self.dynamics.rule))
         self._best_position: Floats | None = None
         self._is_asked = False
