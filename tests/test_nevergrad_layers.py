@@ -50,7 +50,7 @@ def pair():
         (lambda: (8 * p.Scalar(lower=1, upper=4)).set_integer_casting(), 19, 0),
         (lambda: p.Scalar(lower=0, upper=2**62).set_integer_casting(), 2.0**60, 2.0**54),
         (lambda: p.Scalar(lower=1e13, upper=1e13 + 8), 1e13 + 2, 0.02),
-        (lambda: p.Angles(shape=(2,)), [2.5, -1], 0.1),
+        (lambda: p.Angles(shape=(2,)), [2.5, -1], 0.02),
         (lambda: p.Angles(init=[10.0], deg=True, bound_method="arctan"), -120, 2),
     ],
 )
@@ -101,7 +101,7 @@ def random_numbers(rng):
     ]
     kind = rng.integers(len(starts))
     parameter = starts[kind]()
-    if kind == len(starts) - 1 and method == "constraint":  # it checks the final value, so none may follow
+    if kind == len(starts) - 1 and method == "constraint":  # it checks the final value
         return parameter
     for index in rng.integers(len(operations), size=rng.integers(3)):
         parameter = operations[index](parameter)
@@ -128,4 +128,4 @@ def test_on_a_random_parametrization_it_keeps_up_with_the_host(seed):
     assert np.isfinite(list(map(flat, tried))).all()
     assert (optimizer.core.n_trials, optimizer.core.pending) == (40, [])
     hosts = [run(parameter, loss, 40, k)[0] for k in (ng.optimizers.OnePlusOne, ng.optimizers.PSO)]
-    assert optimizer.recommend().loss <= max(host.recommend().loss for host in hosts)
+    assert optimizer.recommend().loss <= 0.02 + min(host.recommend().loss for host in hosts)

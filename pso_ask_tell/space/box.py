@@ -62,7 +62,7 @@ class Box:
     def is_past(self, values: ArrayLike, reach: float) -> Mask:
         """Which `values` lie past the share `reach` of an open side."""
         offsets = self._offsets(values)
-        is_open: Mask = np.where(offsets < 0, *self._is_open)
+        is_open: Mask = np.where(offsets < 0, self._is_open[0], self._is_open[1])
         return is_open & (np.abs(offsets) > reach * self._radius)
 
     def make_room(self, values: ArrayLike, reach: float) -> bool:

@@ -55,20 +55,24 @@ def numbers_of(node: Data, skipped: int) -> Floats:
     value = node.value  # reading it lets the bounds bounce the data back inside
     if skipped:
         value = [node, *_stack(node)][-1 - skipped]._layered_get_value()
-    return np.reshape(value, node._value.shape)
+    return np.atleast_1d(value)
 
 
 def set_numbers(node: Data, skipped: int, numbers: Floats) -> None:
-    values, operations = numbers.astype(float).reshape(node._value.shape), _stack(node)
-    for layer in reversed(operations[: len(operations) - skipped]):
+    followed = _stack(node)[: -skipped or None]
+    n_angles = sum(isinstance(layer, layers.AngleOp) for layer in followed)
+    values = numbers.astype(float).reshape(node._value.shape[n_angles:])
+    for layer in reversed(followed):
         if isinstance(layer, layers.BoundLayer):
             values = _inside(values, *_bounds(layer))
         if isinstance(layer, layers.Bound):
             values = layer._transform.backward(values)
         elif isinstance(layer, layers.ForwardableOperation):
             values = layer.backward(values)
+        elif isinstance(layer, layers.AngleOp):
+            values = np.stack([np.cos(values), np.sin(values)])
     del node.value
-    node._layered_set_value(values)
+    node._layered_set_value(np.asarray(values))
 
 
 def _stack(node: Data) -> list[Any]:
@@ -80,6 +84,8 @@ def _after(layer: Any, scale: _Scale) -> _Scale | None:
     """The scale of the layer's output, or None if no range describes it."""
     if isinstance(layer, layers.BoundLayer):
         return _bounded(layer, scale)
+    if isinstance(layer, layers.AngleOp):
+        return _Scale(-np.pi, np.pi, np.pi / 3)
     is_linear = not scale.is_log
     if isinstance(layer, layers.Add) and is_linear:
         stretch = 1

@@ -27,7 +27,7 @@ class Translation:
                 size = node._repetitions or 1
             else:
                 self.boxes[path], self._skipped[path] = layers.box_of(node)
-                size = node.dimension
+                size = self.boxes[path].initial.size
             self._names[path] = [_name(path, index) for index in range(size)]
             self._whens[path] = when
 
