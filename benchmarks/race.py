@@ -17,7 +17,7 @@ from benchmarks.suites import SUITES
 
 def run_task(who, suite, task, seeds):
     warnings.simplefilter("ignore")
-    return [suite.protocol(who, task, suite.first_seed + seed) for seed in range(seeds)]
+    return [suite.protocol(who, task, seed) for seed in range(seeds)]
 
 
 def record(who, name, seeds=None):

@@ -12,8 +12,7 @@ from benchmarks.tasks import awkward, yahpo
 class Suite(NamedTuple):
     tasks: list[str]
     protocol: Callable = by_trials
-    seeds: int = 15
-    first_seed: int = 0
+    seeds: int = 9
 
     @property
     def is_available(self):
@@ -41,25 +40,25 @@ MIXINT = _named("coco:bbob-mixint:{}:10:1", range(1, 25, 2))
 SOME_OF_EACH = NETS[:4] + BOOSTS[:4]
 
 TUNED_ON = {
-    "nets": Suite(NETS),
-    "boosts": Suite(BOOSTS),
-    "trees": Suite(TREES),
-    "live": Suite(LIVE, seeds=31),
+    "nets": Suite(NETS, seeds=15),
+    "boosts": Suite(BOOSTS, seeds=15),
+    "trees": Suite(TREES, seeds=15),
+    "live": Suite(LIVE, seeds=21),
     "tab": Suite(TAB, seeds=31),
-    "conditional": Suite(_named("cash:{}", "credit_data cells mlc_churn"), seeds=31),
-    "awkward": Suite(_named("awkward:{}", awkward.TASKS)),
+    "conditional": Suite(_named("cash:{}", "credit_data cells mlc_churn"), seeds=15),
+    "awkward": Suite(_named("awkward:{}", awkward.TASKS), seeds=15),
     "noisy": Suite(SOME_OF_EACH, under_noise),
     "parallel8": Suite(TAB + MIXINT, partial(by_trials, workers=8)),
     "bbob5": Suite(_named("coco:bbob:{}:5:1", range(1, 25))),
     "mixint10": Suite(MIXINT),
     "long10": Suite(
-        _named("coco:bbob:{}:10:1", range(1, 25, 2)), partial(by_trials, trials=500), 7
+        _named("coco:bbob:{}:10:1", range(1, 25, 2)), partial(by_trials, trials=500), 5
     ),
     "pareto_tab": Suite(_named("pareto:{}", TAB)),
     "pareto_math": Suite(_named("pymoo:{}:6", "zdt1 zdt2 zdt3 dtlz2 dtlz7")),
     "constrained": Suite(_named("capped:{}", TAB)),
     "epochs": Suite(NETS, by_epochs),
-    "rounds": Suite(ROUNDS, by_epochs, seeds=9),
+    "rounds": Suite(ROUNDS, by_epochs),
     "seconds": Suite(BOOSTS[:8] + NETS[:4], by_seconds),
     "transfer": Suite(
         NETS[:6] + BOOSTS[:6], partial(after, partial(protocols.on_other_data, NETS + BOOSTS))
@@ -76,15 +75,15 @@ SIX_FUNCTIONS = "1 3 8 12 17 21"
 
 # Run to confirm the defaults, never to choose them.
 HELD_OUT = {
-    "new_live": Suite(NEW_LIVE, seeds=21),
-    "new_tab": Suite(NEW_TAB, seeds=21),
-    "short": Suite(NEW_TAB + NEW_LIVE, partial(by_trials, trials=30), 21),
+    "new_live": Suite(NEW_LIVE, seeds=15),
+    "new_tab": Suite(NEW_TAB, seeds=15),
+    "short": Suite(NEW_TAB + NEW_LIVE, partial(by_trials, trials=30), 15),
     "sparse20": Suite(_named("sparse:20:coco:bbob:{}:5:2", SIX_FUNCTIONS)),
     "sparse50": Suite(_named("sparse:50:coco:bbob:{}:5:2", SIX_FUNCTIONS)),
     "noisy_math": Suite(
         _named("noisy:coco:bbob:{}:5:3", SIX_FUNCTIONS), partial(under_noise, period=1, ticks=100)
     ),
     "boolean": Suite([f"flags:{n}:{k}" for n in (12, 30) for k in (1, 2, 4)]),
-} | {f"fresh_{name}": TUNED_ON[name]._replace(first_seed=70_000) for name in ("live", "tab")}
+}
 
 SUITES = TUNED_ON | HELD_OUT

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.trials import Candidate, Particle, Trial
 from pso_ask_tell.run.minimize import minimize
+from pso_ask_tell.run.running_trial import RunningTrial
 from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered
 from pso_ask_tell.swarm.boundaries import Clip, Redraw, Reflect
 from pso_ask_tell.swarm.dynamics import Dynamics
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         ConfiguredSymmetricPSO as ConfiguredSymmetricPSO,
     )
     from pso_ask_tell.adapters.nevergrad.optimizer import SymmetricPSO as SymmetricPSO
+    from pso_ask_tell.adapters.optuna.pruner import SymmetricPSOPruner as SymmetricPSOPruner
     from pso_ask_tell.adapters.optuna.sampler import SymmetricPSOSampler as SymmetricPSOSampler
     from pso_ask_tell.adapters.sklearn.search import PSOSearchCV as PSOSearchCV
     from pso_ask_tell.adapters.sklearn.selector import PSOFeatureSelector as PSOFeatureSelector
@@ -67,6 +69,7 @@ __all__ = [
     "Reflect",
     "RestartOnStagnation",
     "Ring",
+    "RunningTrial",
     "SelfOnly",
     "Swarm",
     "SymmetricRule",
@@ -80,6 +83,7 @@ __all__ = [
 ]
 
 _ADAPTERS = {
+    "SymmetricPSOPruner": ("optuna", "pruner"),
     "SymmetricPSOSampler": ("optuna", "sampler"),
     "PSOSearchCV": ("sklearn", "search"),
     "PSOFeatureSelector": ("sklearn", "selector"),

@@ -94,6 +94,50 @@ class Constants:
     wall_spread: float = 0.45
     """People centre their ranges on what they expect, but are often wrong."""
 
+    # Learning curves
+    first_rung: float = 8
+    earliest_rung: float = 32
+    last_rung: float = 1.5
+    """Trials are judged between a whole training divided by these. The second must be earned."""
+    far_rung: float = 4
+    far_trials: int = 20
+    min_far_trials: int = 3
+    agreement: float = 0.3
+    """It is earned if early ranks agree so well with later ones, in the latest that went so far."""
+    curve_rows: int = 150
+    memory: float = 2.0
+    curve_slope: float = 0.5
+    curve_walk: float = 0.3
+    late: float = 1.2
+    """The warp's knee is set by losses no earlier than this, which are the ones that count."""
+    other_metric: float = 0.5
+    """So early is a curve's end taken to be, if the final loss is another metric."""
+    few_pruned: float = 0.25
+    """With a smaller share of trials pruned, final losses alone can steer a trust region."""
+    hopeless: float = 1.2
+    """A trial is stopped if its forecast is this many standard deviations behind the best."""
+    leniency: float = 0.6
+    """Otherwise it goes on while a step of it is worth this share of a new trial's."""
+    rows_from: int = 0
+
+    # Earlier searches
+    earlier_models: int = 5
+    earlier_trials: int = 60
+    """For each model."""
+    earlier_spread: float = 0.7
+    """The prior spread of the weight that all earlier searches get together."""
+    informed_scouts: int = 3
+    """Fewer starting points will do when there are earlier searches to go by."""
+
+    # Costs
+    thrift: float = 1.5
+    """The power of its cost by which a point's worth is divided."""
+    negligible_cost: float = 0.01
+    """A share of all that has been spent."""
+    cost_ridge: float = 0.03
+    fixed_cost_spread: float = 0.3
+    """How far from proportional to its steps a stopped trial's cost may be."""
+
     # Acquisition
     boldness: float = 1.2
     """A model fitted to few results is too sure of itself, so its spread is widened."""

@@ -90,6 +90,17 @@ def test_weights_shape_the_scouts(values, usual, share, rare):
 
 
 @pytest.mark.parametrize(("values", "usual", "share", "rare"), WEIGHTED)
+def test_weights_hold_while_scores_say_nothing(values, usual, share, rare):
+    optimizer = Optimizer(Grids({"a": values, "b": stats.uniform()}, []).space, seed=0)
+    seen = [optimizer.tell(optimizer.ask(), 0).params["a"] for _ in range(200)]
+    assert seen.count(usual) / 200 == pytest.approx(share, abs=0.1)
+
+
+def test_weights_lean_on_the_guide_where_a_value_makes_no_difference():
+    assert sum(tried(stats.bernoulli(0.05), lambda a: 0, 60, b=stats.uniform())) < 22
+
+
+@pytest.mark.parametrize(("values", "usual", "share", "rare"), WEIGHTED)
 def test_results_overrule_weights(values, usual, share, rare):
     def loss(a):
         return a != rare if isinstance(a, str) else abs(np.log((a + 1) / (rare + 1)))

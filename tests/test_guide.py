@@ -11,8 +11,9 @@ from sklearn.gaussian_process.kernels import Matern
 
 from pso_ask_tell import Categorical, Float, Optimizer
 from pso_ask_tell.guide.acquisition import log_expected_improvement
+from pso_ask_tell.guide.curve_kernel import CurveKernel
 from pso_ask_tell.guide.features import Features
-from pso_ask_tell.guide.fitting import most_probable, prior_kernel
+from pso_ask_tell.guide.fitting import most_probable, prior_settings
 from pso_ask_tell.guide.kernel import Kernel, LocalKernel, whitener
 from pso_ask_tell.guide.outliers import doubts_about
 from pso_ask_tell.space.one_hot import OneHot
@@ -21,34 +22,42 @@ from pso_ask_tell.space.space import Space
 SPACE = Space({"a": Float(0, 1), "b": Categorical(range(3)), "c": Float(0, 1), "d": Float(0, 1)})
 UNITS = np.random.default_rng(0).random((25, 4))
 FEATURES = Features(SPACE, OneHot(SPACE), UNITS)
-POINTS = FEATURES(UNITS)
+POINTS = FEATURES(UNITS, earliness=np.arange(25) % 4 * 0.7)
 TARGETS = np.sin(6 * UNITS[:, 0]) + POINTS.coordinates[:, -1]
-PRIOR = prior_kernel(FEATURES, UNITS, UNITS[0], bends=np.array([2.0, -3.0, 0.1]))
+PRIOR = Kernel(FEATURES, prior_settings(FEATURES, UNITS, UNITS[0], np.array([2.0, -3.0, 0.1])))
 NO_DOUBTS = np.zeros(25)
 
 
-def log_likelihood(vector):
-    kernel = Kernel(FEATURES, PRIOR.logs.holding(vector))
+each_kernel = pytest.mark.parametrize("kind", [Kernel, CurveKernel])
+
+
+def log_likelihood(kind, vector):
+    kernel = kind(FEATURES, PRIOR.logs.holding(vector))
     return kernel.log_likelihood(POINTS, TARGETS, NO_DOUBTS, PRIOR.fixed_terms(POINTS))
 
 
 def test_the_smooth_term_matches_scikit_learns_matern():
-    unbent = prior_kernel(FEATURES, UNITS, UNITS[0])
+    unbent = Kernel(FEATURES, prior_settings(FEATURES, UNITS, UNITS[0]))
     theirs = Matern(np.exp(unbent.logs.lengths)[FEATURES.owners], nu=2.5)(POINTS.coordinates)
     assert LocalKernel(unbent, 1).between(POINTS, POINTS) == pytest.approx(theirs, abs=1e-5)
 
 
-def test_the_likelihood_matches_scipys_normal_density():
-    covariance = PRIOR.between(POINTS, POINTS) + PRIOR.noise**2 * np.eye(25)
-    assert log_likelihood(PRIOR.logs.vector)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
+@each_kernel
+def test_the_likelihood_matches_scipys_normal_density(kind):
+    kernel = kind(FEATURES, PRIOR.logs)
+    covariance = kernel.between(POINTS, POINTS) + PRIOR.noise**2 * np.eye(25)
+    assert log_likelihood(kind, PRIOR.logs.vector)[0] - 12.5 * np.log(2 * np.pi) == pytest.approx(
         stats.multivariate_normal(cov=covariance).logpdf(TARGETS), abs=1e-3
     )
-    assert PRIOR.variance(POINTS) + PRIOR.noise**2 == pytest.approx(covariance.diagonal())
+    assert kernel.variance(POINTS) + PRIOR.noise**2 == pytest.approx(covariance.diagonal())
 
 
-def test_the_gradient_matches_finite_differences():
-    numeric = optimize.approx_fprime(PRIOR.logs.vector, lambda logs: log_likelihood(logs)[0], 1e-6)
-    assert log_likelihood(PRIOR.logs.vector)[1].vector == pytest.approx(numeric, abs=1e-3)
+@each_kernel
+def test_the_gradient_matches_finite_differences(kind):
+    numeric = optimize.approx_fprime(
+        PRIOR.logs.vector, lambda logs: log_likelihood(kind, logs)[0], 1e-6
+    )
+    assert log_likelihood(kind, PRIOR.logs.vector)[1].vector == pytest.approx(numeric, abs=1e-3)
 
 
 def test_fitting_finds_the_parameter_that_matters():

@@ -82,7 +82,9 @@ def test_a_few_true_among_many_booleans_are_found_and_improved():
         on = [int(name) for name, is_on in params.items() if is_on]
         return {"value": sum(on) / 240, "constraints": [len(on) - 6]}
 
-    search = minimize(objective, {str(i): Bool() for i in range(240)}, 200, direction="maximize", seed=0)
+    search = minimize(
+        objective, {str(i): Bool() for i in range(240)}, 200, direction="maximize", seed=0
+    )
     feasible = [trial.value for trial in search.trials if trial.state == "complete"]
     assert max(feasible) > max(feasible[0], 3.5)
 

@@ -154,7 +154,7 @@ def test_a_condition_holds_at_exactly_its_values(parent, wanted, active):
 def test_a_condition_that_can_never_hold_is_refused_by_name(parent, when):
     space = Space({"a": parent, "if_1": Bool(when={"a": 1}), "child": Bool(when=when)})
     with pytest.raises(ValueError, match="'child' can never be active: 'a' is"):
-        space.check_conditions()
+        Optimizer(dict(space))
 
 
 def test_conditions_on_random_grids_agree_with_sets():

@@ -19,13 +19,13 @@ class Bends:
         self._gain = np.expm1(self._size)
 
     def __call__(self, units: Floats) -> Floats:
-        from_end = np.abs(units - self._is_mirrored)
-        return self._is_mirrored + np.log1p(self._gain * from_end) * (self._sign / self._size)
+        # Both ways divide by the value at the far end, so that the ends map to themselves exactly.
+        share = np.log1p(self._gain * np.abs(units - self._is_mirrored)) / np.log1p(self._gain)
+        return self._is_mirrored + self._sign * share
 
     def undo(self, bent: Floats) -> Floats:
-        from_end = np.abs(bent - self._is_mirrored)
-        units = self._is_mirrored + np.expm1(self._size * from_end) * (self._sign / self._gain)
-        return units.clip(0, 1)
+        share = np.expm1(self._size * np.abs(bent - self._is_mirrored)) / self._gain
+        return (self._is_mirrored + self._sign * share).clip(0, 1)
 
     def slopes(self, units: Floats) -> Floats:
         """The derivative of each bent value with respect to its bend."""

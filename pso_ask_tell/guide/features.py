@@ -1,6 +1,7 @@
 """Unit points as the model sees them."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,23 @@ class Points(NamedTuple):
     """−1 at the centre of the numeric ranges, 0 on average, and 2 in their corners."""
     slopes: Floats
     """The terms of a trend: a line for each coordinate, and a parabola for each number."""
+    earliness: Floats
+    """The log of how much longer a whole training is. 0 for a final loss."""
+    earlier: Floats
+    """What each earlier search predicts."""
 
 
 class Features:
     """The marks, one for each number that `known` shows inactive, set branches apart."""
 
-    def __init__(self, space: Space, one_hot: OneHot, known: Floats) -> None:
+    def __init__(
+        self,
+        space: Space,
+        one_hot: OneHot,
+        known: Floats,
+        earlier: Callable[[Floats], Floats] | None = None,
+    ) -> None:
+        self._earlier = earlier
         self.width, self._one_hot = len(space), one_hot
         self.choice_columns = one_hot.columns
         self.numbers = np.flatnonzero(space.is_free > space.is_categorical)
@@ -39,7 +51,7 @@ class Features:
         self.dimensions = max(1, np.count_nonzero(space.is_free > is_inactive) / len(known))
         """How many parameters a trial has, on average."""
 
-    def __call__(self, units: Floats) -> Points:
+    def __call__(self, units: Floats, earliness: Floats | None = None) -> Points:
         coordinates = numbers = units[:, self.numbers]
         is_inactive = np.isnan(numbers)
         numbers[is_inactive] = 0.5
@@ -56,4 +68,6 @@ class Features:
             switches_on = np.nansum(units[:, self._switches] - 0.5, axis=1, keepdims=True)
             terms += [TUNED.choice_slope * bits, marks, switches_on]
         slopes = np.hstack(terms) * math.sqrt(4 / self.dimensions)
-        return Points(coordinates, parabolas.sum(axis=1) / n_active, slopes)
+        earliness = np.zeros(len(units)) if earliness is None else earliness
+        earlier = self._earlier(units) if self._earlier else units[:, :0]
+        return Points(coordinates, parabolas.sum(axis=1) / n_active, slopes, earliness, earlier)

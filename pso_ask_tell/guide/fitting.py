@@ -15,9 +15,9 @@ _LARGEST_SCORE = 4
 _SMALLEST_GAP = 1e-14
 
 
-def prior_kernel(
+def prior_settings(
     features: Features, units: Floats, best: Floats, bends: Floats | None = None
-) -> Kernel:
+) -> Hyperparameters:
     """As the points close in on the best one, the lengths that matter shrink with them."""
     if bends is None:
         bends = np.zeros(len(features.numbers))
@@ -28,8 +28,8 @@ def prior_kernel(
     zoom = min(max(2 * width, TUNED.closest_zoom), 1)  # the width of a uniform scatter is about 1
     lengths = np.where(features.is_categorical, TUNED.choice_length, TUNED.length * zoom)
     lengths *= math.sqrt(features.dimensions / 4)
-    strengths = np.log([1, TUNED.detail, TUNED.slope, TUNED.noise])
-    return Kernel(features, Hyperparameters(np.log(lengths), bends, *strengths))
+    strengths = np.log([1, TUNED.detail, TUNED.slope, TUNED.noise, TUNED.memory])
+    return Hyperparameters(np.log(lengths), bends, *strengths)
 
 
 def missing_logs(features: Features, best: Floats) -> Floats:
@@ -60,7 +60,7 @@ def most_probable(
 
     def cost(vector: Floats) -> tuple[float, Floats]:
         scores = medians.holding(vector)
-        kernel = Kernel(prior.features, settings(scores))
+        kernel = type(prior)(prior.features, settings(scores))
         value, gradient = kernel.log_likelihood(points, residuals, doubts, fixed_terms)
         by_bend = gradient.bends * TUNED.bend * np.cosh(scores.bends)
         by_score = _correlated(gradient)._replace(bends=by_bend)

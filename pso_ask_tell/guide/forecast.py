@@ -12,6 +12,7 @@ from pso_ask_tell.guide.acquisition import (
     log_novelty,
 )
 from pso_ask_tell.guide.bends import Bends
+from pso_ask_tell.guide.costs import CostModel
 from pso_ask_tell.guide.features import Points
 from pso_ask_tell.guide.models import Models
 
@@ -22,7 +23,14 @@ class Forecast:
     `expected` holds, for each objective, the warped loss to count on from each result.
     """
 
-    def __init__(self, models: Models, expected: list[Floats], pending: Floats) -> None:
+    def __init__(
+        self,
+        models: Models,
+        expected: list[Floats],
+        pending: Floats,
+        costs: CostModel | None = None,
+    ) -> None:
+        self._costs = costs
         self._models, is_feasible = models, models.training.is_feasible
         self._known = [losses[is_feasible] for losses in expected]
         if len(pending):
@@ -47,8 +55,12 @@ class Forecast:
 
     def score(self, units: Floats, rng: Generator) -> Floats:
         """The log of each point's worth, or −∞ where this forecast does not hold."""
-        points, margin = self._models.features(units), self._models.margin
-        if margin is None:
+        points = self._models.features(units)
+        worth = self._worth(points, rng)
+        return worth - self._costs.log_penalty(points) if self._costs else worth
+
+    def _worth(self, points: Points, rng: Generator) -> Floats:
+        if (margin := self._models.margin) is None:
             return self._promise(points, rng)
         mean, spread = margin.predict(points)
         margins, is_feasible = margin.warp.targets, self._models.training.is_feasible

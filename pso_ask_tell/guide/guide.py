@@ -1,21 +1,20 @@
 """The guide: it is handed results, and alone decides what to learn from and how to score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
-from pso_ask_tell.guide.features import Features
+from pso_ask_tell.guide.costs import CostModel
+from pso_ask_tell.guide.earlier import EarlierResults
 from pso_ask_tell.guide.forecast import Forecast
-from pso_ask_tell.guide.kernel import Hyperparameters, Kernel
-from pso_ask_tell.guide.models import Models
-from pso_ask_tell.guide.noise import expected_losses, is_noisy
-from pso_ask_tell.guide.outliers import FalseBests
-from pso_ask_tell.guide.results import Results
-from pso_ask_tell.guide.training_set import Quantity, TrainingSet, most_telling
+from pso_ask_tell.guide.modeller import Modeller
+from pso_ask_tell.guide.noise import is_noisy
+from pso_ask_tell.guide.pruning import Judge
+from pso_ask_tell.guide.reading import Reading
+from pso_ask_tell.guide.results import Pending, Results
 from pso_ask_tell.guide.trust_region import TrustRegion
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
@@ -28,68 +27,53 @@ class Advice(NamedTuple):
 
 
 class Guide:
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: Space, earlier: Sequence[EarlierResults] = ()) -> None:
         self._space, self.one_hot = space, OneHot(space)
-        self._false_bests = FalseBests(space)
-        self._fitted: dict[Quantity, Hyperparameters] = {}
-        self._next_fit = 0
-        self._fit_on: list[int] = []
-        """The results to refit on at the next ask; empty if the fit is up to date."""
+        self._modeller = Modeller(space, self.one_hot, earlier)
 
     def observe(self, results: Results) -> None:
-        """Note a new result. A fit is only planned here, so a replay pays for none but the last."""
-        lost_its_best = results.losses.shape[1] == 1 and self._false_bests.observe(results)
-        if (told := len(results.rows)) >= self._next_fit or lost_its_best:
-            self._next_fit = told + min(1 + int(told * TUNED.refit_growth), TUNED.max_refit_gap)
-            self._fit_on = self._chosen(results, TUNED.training_size)
+        self._modeller.observe(results)
 
     def advise(
-        self, results: Results, pending: Floats, number: int, rng: Generator
+        self, results: Results, pending: Pending, number: int, rng: Generator
     ) -> Iterator[Advice]:
         """Ways to score the moves of ask `number`, to be tried in turn; none to look elsewhere."""
         if rng.random() < _chance_to_look_elsewhere(results):
             return
-        if self._fit_on:
-            self._fitted, self._fit_on = self._fit(results, self._fit_on), []
-        models = self._models(results, self._chosen(results, TUNED.training_size), self._fitted)
+        models = self._modeller.for_asking(results, pending)
         if not models.has_opinion:
             return
-        pending, leader = self._space.to_unit(pending), None
+        units, leader = self._space.to_unit(pending.rows), None
         expected = [model.warp.targets for model in models.objectives]
+        if models.objectives and models.has_curves:
+            expected = [models.expected]
         if (contenders := models.contenders).size:
-            if has_noise := is_noisy(models):
-                expected = [expected_losses(models)]
-            best = contenders[expected[0][contenders].argmin()]
+            is_uncertain = models.training.is_pruned.mean() > TUNED.few_pruned or is_noisy(models)
+            if is_uncertain:
+                expected, standing = [models.expected], models.expected
+            else:
+                standing = np.where(models.training.is_pruned, np.inf, models.training.losses[:, 0])
+            best = contenders[standing[contenders].argmin()]
             leader, centre = int(models.training.indices[best]), models.training.units[best]
-            # Steps finer than the wide model's would drown in the noise.
-            is_refining = not has_noise and _is_time_to_refine(results, number)
-            if is_refining and (local := TrustRegion.around(centre, models, pending)):
+            # Steps finer than the wide model's would drown in the uncertainty.
+            is_refining = not is_uncertain and _is_time_to_refine(results, number)
+            if is_refining and (local := TrustRegion.around(centre, models, units)):
                 yield Advice(local, leader)
-        yield Advice(Forecast(models, expected, pending), leader)
+        yield Advice(Forecast(models, expected, units, CostModel.of(results, models)), leader)
+
+    def judge(self, results: Results) -> Judge | None:
+        """What running trials are held against. None until there is a complete one to beat."""
+        models = self._modeller.with_curves(results)
+        if models.training.is_pruned[models.contenders].all():
+            return None
+        return Judge(models, Reading.of(results, models.training))
 
     def recommend(self, results: Results) -> int:
         """The index of the complete result that is expected to be best. There must be one."""
-        chosen = self._chosen(results, TUNED.recommend_size)
-        models = self._models(results, chosen, self._fit(results, chosen))
-        contenders = models.contenders[results.is_complete[chosen][models.contenders]]
-        if not (contenders.size and is_noisy(models)):
+        models = self._modeller.of_final_losses(results)
+        if not ((contenders := models.contenders).size and is_noisy(models)):
             return results.ranking[0]
-        return chosen[contenders[expected_losses(models)[contenders].argmin()]]
-
-    def _chosen(self, results: Results, limit: int) -> list[int]:
-        return most_telling(results, limit, self._false_bests.indices)
-
-    def _fit(self, results: Results, chosen: list[int]) -> dict[Quantity, Hyperparameters]:
-        """Fit the kernels from their priors, so that a fit depends on its training set alone."""
-        return self._models(results, chosen, {}).fitted()
-
-    def _models(
-        self, results: Results, chosen: list[int], fitted: Mapping[Quantity, Hyperparameters]
-    ) -> Models:
-        training = TrainingSet.of(results, chosen, self._space)
-        features = Features(self._space, self.one_hot, training.units)
-        kernels = {key: Kernel(features, logs) for key, logs in fitted.items()}
-        return Models(features, training, kernels, TUNED.pessimism)
+        return int(models.training.indices[contenders[models.expected[contenders].argmin()]])
 
 
 def _chance_to_look_elsewhere(results: Results) -> float:

@@ -9,6 +9,7 @@ first. The third and fourth are a trend, which carries what is learned out to th
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,8 @@ class Hyperparameters(NamedTuple):
     detail: float
     slope: float
     noise: float
+    memory: float = 0
+    """Only a `CurveKernel` has one."""
 
     @property
     def vector(self) -> Floats:
@@ -85,32 +88,42 @@ class Kernel:
 
         `doubts` are variances added to the noise of single results.
         """
-        roughness, slopes, levels = fixed_terms
-        stretched = self.stretched(points)
-        smooth, falloff = _matern52(stretched, stretched)
-        covariance = (
-            self._smooth * smooth + self._detail * roughness + self._slope * slopes + levels
-        )
+        covariance, gradient_of = self._differentiable(points, fixed_terms)
         whitening = whitener(covariance, self.noise**2 + doubts)
         inverse = whitening.T @ whitening
         weights = inverse @ residuals
         # Rasmussen and Williams, equation 5.9: each derivative is ½ tr((ααᵀ − K⁻¹) ∂K).
         misfit = weights[:, None] * weights - inverse
-        falloff *= misfit
-        stretched -= stretched[0]
-        pulls = falloff @ stretched - falloff.sum(axis=1)[:, None] * stretched
-        pulls *= 5 / 3 * self._smooth  # the derivative in each stretched coordinate
-        count = len(self.logs.bends)
-        bent = self._bends.slopes(points.coordinates[:, :count]) * self._scales[:count]
-        gradient = Hyperparameters(
-            lengths=-np.bincount(self.features.owners, (pulls * stretched).sum(axis=0)),
-            bends=(pulls[:, :count] * bent).sum(axis=0),
-            smooth=self._smooth * np.vdot(misfit, smooth),
-            detail=self._detail * np.vdot(misfit, roughness),
-            slope=self._slope * np.vdot(misfit, slopes),
-            noise=self.noise**2 * misfit.trace(),
-        )
+        gradient = gradient_of(misfit)._replace(noise=self.noise**2 * misfit.trace())
         return np.log(whitening.diagonal()).sum() - residuals @ weights / 2, gradient
+
+    def _differentiable(
+        self, points: Points, fixed_terms: tuple[Floats, ...]
+    ) -> tuple[Floats, Callable[[Floats], Hyperparameters]]:
+        """The covariance K, and a function that takes M to the gradient of ½ tr(MK)."""
+        roughness, slopes, levels = fixed_terms
+        stretched = self.stretched(points)
+        smooth, falloff = _matern52(stretched, stretched)
+        stretched -= stretched[0]
+
+        def gradient(misfit: Floats) -> Hyperparameters:
+            weights = falloff * misfit
+            pulls = weights @ stretched - weights.sum(axis=1)[:, None] * stretched
+            pulls *= 5 / 3 * self._smooth  # the derivative in each stretched coordinate
+            count = len(self.logs.bends)
+            bent = self._bends.slopes(points.coordinates[:, :count]) * self._scales[:count]
+            by_length = np.bincount(self.features.owners, (pulls * stretched).sum(axis=0))
+            return Hyperparameters(
+                lengths=-by_length.astype(float),
+                bends=(pulls[:, :count] * bent).sum(axis=0),
+                smooth=self._smooth * np.vdot(misfit, smooth),
+                detail=self._detail * np.vdot(misfit, roughness),
+                slope=self._slope * np.vdot(misfit, slopes),
+                noise=0,
+            )
+
+        terms = self._smooth * smooth + self._detail * roughness + self._slope * slopes
+        return terms + levels, gradient
 
     def _roughness(self, a: Points, b: Points) -> Floats:
         r = distances(a.coordinates, b.coordinates, 3 / self.detail_length**2)
@@ -158,6 +171,8 @@ def _levels(points: Points) -> Floats:
     """The terms of the prior mean, which results may overrule, each times its prior spread."""
     levels = np.full((len(points.remoteness), 2), TUNED.pessimism_spread)
     levels[:, 1] = TUNED.wall_spread * points.remoteness
+    if count := points.earlier.shape[1]:
+        return np.hstack([levels, TUNED.earlier_spread / math.sqrt(count) * points.earlier])
     return levels
 
 

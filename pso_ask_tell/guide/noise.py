@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.kernel import distances
 from pso_ask_tell.guide.models import Models
@@ -13,15 +12,9 @@ def is_noisy(models: Models) -> bool:
     return models.objectives[0].kernel.noise > TUNED.evident_noise and _close_trials_differ(models)
 
 
-def expected_losses(models: Models) -> Floats:
-    """For each result, the warped loss to count on once luck is taken out."""
-    mean, spread = models.objectives[0].predict(models.points)
-    return mean + TUNED.caution * spread
-
-
 def _close_trials_differ(models: Models) -> bool:
     """The model also calls noise what is too fine for it, but then close trials still agree."""
-    known = models.contenders
+    known = models.contenders[~models.training.is_pruned[models.contenders]]
     if len(known) < 2 * TUNED.closest_pairs:
         return False
     coordinates, halves = models.points.coordinates[known], models.training.losses[known, 0] / 2

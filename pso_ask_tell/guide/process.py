@@ -26,7 +26,11 @@ class GaussianProcess:
         self._doubts = np.where(is_unknown, _NO_INFORMATION, 0.0)
         covariance, prior = kernel.between(points, points), self._prior_mean(points)
         self._whitening = whitener(covariance, self._noises)
-        self.warp = Warp(values, lambda t: (((t - prior) @ self._whitening.T) ** 2).mean(axis=1))
+        self.warp = Warp(
+            values,
+            points.earliness < TUNED.late,
+            lambda t: (((t - prior) @ self._whitening.T) ** 2).mean(axis=1),
+        )
         self._residuals = self.warp.targets - prior
         if (is_missing := np.isnan(values) & ~is_unknown).any():
             self._doubts += doubts_about(is_missing, self._whitening, self._residuals)
@@ -35,12 +39,24 @@ class GaussianProcess:
     def refitted(self, prior: Kernel) -> tuple[Hyperparameters, float]:
         return most_probable(prior, self._points, self._residuals, self._doubts)
 
+    def mean(self, points: Points) -> Floats:
+        weights = self._whitening.T @ (self._whitening @ self._residuals)
+        return self._prior_mean(points) + self.kernel.between(points, self._points) @ weights
+
     def predict(self, points: Points) -> tuple[Floats, Floats]:
         """The mean and standard deviation of the warped value at each point."""
         whitened = self.kernel.between(points, self._points) @ self._whitening.T
         mean = self._prior_mean(points) + whitened @ (self._whitening @ self._residuals)
         variance = self.kernel.variance(points) - np.einsum("ij,ij->i", whitened, whitened)
         return mean, np.sqrt(np.maximum(variance, 1e-12))
+
+    def predict_jointly(self, points: Points) -> tuple[Floats, Floats]:
+        """The means of the values to be measured, and the Cholesky factor of their covariance."""
+        whitened = self.kernel.between(points, self._points) @ self._whitening.T
+        mean = self._prior_mean(points) + whitened @ (self._whitening @ self._residuals)
+        covariance = self.kernel.between(points, points) - whitened @ whitened.T
+        whitening = whitener(covariance, np.full(len(mean), self.kernel.noise**2))
+        return mean, np.asarray(np.linalg.inv(whitening), float)
 
     def assume(self, pending: Points) -> Floats:
         """Take the predictions at `pending` as results, so that no one else goes there."""

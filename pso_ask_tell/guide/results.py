@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pso_ask_tell._types import Floats, Mask
+from pso_ask_tell.guide.curves import Mark
 
 
 class Results(NamedTuple):
@@ -18,11 +19,20 @@ class Results(NamedTuple):
     is_feasible: Mask
     is_pruned: Mask
     has_failed: Mask
-    standings: Sequence[tuple[float, ...]]
-    """Keys that sort the results from best to worst."""
+    curves: Sequence[Sequence[Mark]]
+    """Empty for a trial that reported no steps."""
+    costs: Floats
+    """NaN where unknown."""
     ranking: Sequence[int]
-    """The indices in that order."""
+    """The indices from best to worst."""
     front: Sequence[int]
     since_improvement: int
     opening_failures: int
     """How many failed before any did not."""
+
+
+class Pending(NamedTuple):
+    """The latest trials that have been proposed, and have no result yet."""
+
+    rows: Floats
+    curves: Sequence[Sequence[Mark]]

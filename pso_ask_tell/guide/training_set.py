@@ -10,11 +10,21 @@ from pso_ask_tell._types import Floats, Indices, Mask
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.outliers import without_blow_ups
 from pso_ask_tell.guide.results import Results
-from pso_ask_tell.guide.warping import is_informative
 from pso_ask_tell.space.space import Space
 
 Quantity: TypeAlias = int | Literal["margin"]
 """An objective's index, or the constraints' margin."""
+
+
+class Sample(NamedTuple):
+    """What one Gaussian process learns from."""
+
+    units: Floats
+    values: Floats
+    """NaN for a failure."""
+    is_unknown: Mask
+    earliness: Floats | None = None
+    """None unless some of the values are from the middle of a training."""
 
 
 class TrainingSet(NamedTuple):
@@ -25,43 +35,38 @@ class TrainingSet(NamedTuple):
     """(trials, objectives), NaN where a trial gave no usable loss."""
     margins: Floats
     is_feasible: Mask
+    is_pruned: Mask
     has_failed: Mask
 
     @classmethod
     def of(cls, results: Results, indices: list[int], space: Space) -> Self:
         losses, has_failed = results.losses[indices], results.has_failed[indices]
         is_pruned, is_feasible = results.is_pruned[indices], results.is_feasible[indices]
-        if is_pruned.any():
-            # Losses at different steps cannot be compared, but their ranks can.
-            standings = [results.standings[index] for index in indices]
-            ranks = {standing: rank for rank, standing in enumerate(sorted(set(standings)))}
-            if losses.shape[1] == 1:
-                losses[:, 0] = [ranks[standing] for standing in standings]
-            else:
-                losses[is_pruned & is_feasible] = np.nan
         losses[has_failed[:, None] | np.isinf(losses)] = np.nan
-        units = space.to_unit(results.rows[indices])
+        if losses.shape[1] > 1:  # a step's losses say nothing certain of the final trade-off
+            losses[is_pruned & is_feasible] = np.nan
         for column in losses.T:
             column[:] = without_blow_ups(column)
-        return cls(
-            np.array(indices), units, losses, results.margins[indices], is_feasible, has_failed
-        )
+        units, margins = space.to_unit(results.rows[indices]), results.margins[indices]
+        return cls(np.array(indices), units, losses, margins, is_feasible, is_pruned, has_failed)
 
-    def part(self, places: Indices) -> Self:
-        return self._make(column[places] for column in self)
+    def part(self, places: Indices) -> "TrainingSet":
+        return TrainingSet._make(column[places] for column in self)
 
-    @property
-    def is_unchecked(self) -> Mask:
-        """Which trials cannot count as feasible only because their constraints are unknown."""
-        return np.isnan(self.margins) & ~self.is_feasible & ~self.has_failed
-
-    def quantities(self) -> dict[Quantity, Floats]:
-        """The values of each thing that varies at all, and so can be modelled."""
-        quantities: dict[Quantity, Floats] = dict(enumerate(self.losses.T))
-        if not (self.is_feasible | self.is_unchecked).all():  # a failure is the worst violation
-            margins = np.nan_to_num(self.margins, posinf=np.nan)
-            quantities["margin"] = np.where(self.has_failed, np.nan, margins)
-        return {key: values for key, values in quantities.items() if is_informative(values)}
+    def samples(self) -> dict[Quantity, Sample]:
+        """The final losses and, if any trial was infeasible or failed, the constraints' margins."""
+        nowhere = np.zeros(len(self.units), bool)
+        samples: dict[Quantity, Sample] = {
+            key: Sample(self.units, losses, nowhere) for key, losses in enumerate(self.losses.T)
+        }
+        is_missing = np.isnan(self.margins)
+        # Where others have constraints, a trial may have been stopped before it could tell its own.
+        is_cut_short = self.is_pruned & ~is_missing.all()
+        is_unknown = is_missing & (~self.is_feasible | is_cut_short) & ~self.has_failed
+        if not (self.is_feasible | is_unknown).all():  # a failure counts as the worst violation
+            margins = np.where(self.has_failed, np.nan, np.nan_to_num(self.margins, posinf=np.nan))
+            samples["margin"] = Sample(self.units, margins, is_unknown)
+        return samples
 
 
 def most_telling(results: Results, limit: int, left_out: Set[int]) -> list[int]:

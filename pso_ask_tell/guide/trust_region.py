@@ -29,12 +29,15 @@ class TrustRegion(Forecast):
         """None if the nearest trials have nothing to teach."""
         kernel, features = wide.objectives[0].kernel, wide.features
         distances = _distances(kernel, centre, wide.training.units)
+        distances[wide.training.is_pruned] = np.inf
         count = round(TUNED.trust_trials_per_parameter * features.dimensions)
         nearest = distances.argsort(kind="stable")[: max(count, TUNED.trust_min_trials)]
+        nearest = nearest[distances[nearest] < np.inf]
         radius = max(distances[nearest[-1]], _SMALLEST_RADIUS)
         local = LocalKernel(kernel, TUNED.trust_length * radius)
         kernels: dict[Quantity, Kernel] = {0: local, "margin": local}
-        near = Models(features, wide.training.part(nearest), kernels, TUNED.trust_pessimism)
+        training = wide.training.part(nearest)
+        near = Models(features, training, training.samples(), kernels, TUNED.trust_pessimism)
         if not near.has_opinion:
             return None
         pending = pending[_distances(kernel, centre, pending) <= radius]

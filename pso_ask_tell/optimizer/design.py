@@ -30,16 +30,13 @@ def starting_point(number: int, space: Space, settings: Settings) -> Floats:
     return _by_weight(np.where(is_listed, listed, 0.5 + (unit - 0.5) * span), space)
 
 
-def scattered(known: Floats, rng: Generator, space: Space | None = None) -> Floats:
+def scattered(known: Floats, rng: Generator, space: Space) -> Floats:
     """Random unit points, those farthest from the `known` ones first."""
-    units = rng.random((TUNED.scattered_points, known.shape[1]))
-    if space is not None:
-        units = _by_weight(units, space)
+    units = _by_weight(rng.random((TUNED.scattered_points, known.shape[1])), space)
     if not len(known):
         return units
     gaps = (units[:, None] - known) ** 2
-    if space is not None:
-        gaps[..., list(space.weights)] = 0  # a rare choice is always far from the known ones
+    gaps[..., list(space.weights)] = 0  # a rare choice is always far from the known ones
     return units[np.argsort(-np.nansum(gaps, axis=2).min(axis=1))]
 
 

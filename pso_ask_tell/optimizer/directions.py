@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from pso_ask_tell import _checks
+from pso_ask_tell.guide.curves import Curve
+from pso_ask_tell.optimizer.costs import checked_cost
 from pso_ask_tell.optimizer.outcome import Outcome
 
 _SIGNS = {"minimize": 1.0, "maximize": -1.0}
@@ -29,7 +31,22 @@ class Directions:
         """Turn values into losses, or losses back into values."""
         return tuple(value * sign for value, sign in zip(values, self._signs, strict=True))
 
-    def outcome(self, value: Any, constraints: Any = None, pruned_at: int | None = None) -> Outcome:
+    def signed_curve(self, curve: Iterable[tuple[int, float]]) -> Curve:
+        return tuple((step, value * self._signs[0]) for step, value in curve)
+
+    def report(self, value: Any, step: Any) -> tuple[int, float]:
+        """The step and the loss of a report from a running trial."""
+        if len(self) > 1:
+            raise NotImplementedError(
+                "report needs a single objective. With several, stop a trial by a rule of your "
+                "own, and tell it with pruned_at."
+            )
+        (loss,) = self.outcome(value).losses
+        return _checks.integer("step", step, 0, 2**53), loss
+
+    def outcome(
+        self, value: Any, constraints: Any = None, pruned_at: int | None = None, cost: Any = None
+    ) -> Outcome:
         values = _numbers("value", value)
         if len(values) == 1 and math.isnan(values[0]):
             values *= len(self)
@@ -39,6 +56,7 @@ class Directions:
             self.signed(values),
             () if constraints is None else _numbers("constraints", constraints),
             None if pruned_at is None else _checks.integer("pruned_at", pruned_at, -1, 2**53),
+            cost=checked_cost(cost),
         )
 
 

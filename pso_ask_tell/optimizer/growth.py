@@ -55,11 +55,15 @@ class Growth:
         if may_grow and self._grow(search, point, _COMFORTABLE_REACH):
             self.not_before = told + told // 10
 
-    def _grow(self, search: Search, point: Mapping[str, ArrayLike], reach: float) -> bool:
+    def make_room(self, point: Mapping[str, ArrayLike], reach: float = _COMFORTABLE_REACH) -> bool:
+        """Widen the boxes alone, and say whether any grew."""
         grown = [box.make_room(point[name], reach) for name, box in self._source.boxes.items()]
-        if any(grown):
-            search.change_space(Space(self._source.space()))
         return any(grown)
+
+    def _grow(self, search: Search, point: Mapping[str, ArrayLike], reach: float) -> bool:
+        if has_grown := self.make_room(point, reach):
+            search.change_space(Space(self._source.space()))
+        return has_grown
 
 
 def _leads(outcome: Outcome, search: Search) -> bool:

@@ -10,11 +10,13 @@ from pso_ask_tell import _checks
 from pso_ask_tell.optimizer import storage
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome
+from pso_ask_tell.optimizer.prior_sources import read_prior
 from pso_ask_tell.optimizer.record import Move, fingerprint
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import GUIDED_DYNAMICS, Settings
 from pso_ask_tell.optimizer.snapshot import Snapshot
 from pso_ask_tell.optimizer.trials import Candidate, Notes, Particle, Trial, as_records
+from pso_ask_tell.prior.matching import coder
 from pso_ask_tell.space.parameters import Parameter
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
@@ -43,6 +45,8 @@ class Optimizer:
         dynamics: How particles move. `DEFAULT_DYNAMICS` with the guide, `Dynamics()` without.
         n_particles: 5 with the guide, 20 without.
         allow_repeats: Whether a point may be proposed again, as suits a noisy objective.
+        prior: Where to start looking: an Optuna study, an `Optimizer` or its saved file, a fitted
+            scikit-learn search, a dict of settings that you believe in, or a list of those.
     """
 
     DEFAULT_DYNAMICS = GUIDED_DYNAMICS
@@ -57,10 +61,16 @@ class Optimizer:
         dynamics: Dynamics | None = None,
         n_particles: int | None = None,
         allow_repeats: bool = False,
+        prior: Any = None,
     ) -> None:
         settings = Settings.checked(seed, guide, dynamics, n_particles, allow_repeats)
         whole = _searchable(space)
-        self._wrap(Search(Region(whole.covering(whole), whole), Directions(direction), settings))
+        earlier = read_prior(prior, whole)
+        earlier.check_overlap(whole)
+        region = Region(whole.covering(whole), whole)
+        self._wrap(
+            Search(region, Directions(direction), settings, earlier.translated(coder(whole)))
+        )
 
     @classmethod
     def around(cls, search: Search) -> Self:
@@ -81,7 +91,8 @@ class Optimizer:
 
         Args:
             fixed: Values for some parameters of this candidate, which passes over the queue.
-            where: A cheap test that the parameters must pass. `LookupError` if none is found to.
+            where: A cheap test that the parameters must pass. A queued point that fails it stays
+                queued. `LookupError` if no new point is found that passes.
         """
         decode = self.search.region.full_space.decode
         number = self.search.ask(
@@ -95,6 +106,18 @@ class Optimizer:
         """Return `size` distinct candidates to evaluate side by side."""
         return [self.ask() for _ in range(_checks.integer("size", size, 0))]
 
+    def report(self, candidate: Candidate | int, value: float, step: int) -> None:
+        """Note a pending candidate's value after `step`, such as an epoch."""
+        point = self.search.directions.report(value, step)
+        self.search.training(self._pending_number(candidate)).report(*point)
+
+    def should_prune(self, candidate: Candidate | int) -> bool:
+        """Whether to stop this trial. If so, `tell` its latest value, and it counts as pruned."""
+        search, number = self.search, self._pending_number(candidate)
+        return search.training(number).should_stop(
+            lambda curve: search.stopping_rule(search.pending[number].row)(curve)
+        )
+
     def tell(
         self,
         candidate: Candidate | int | Params,
@@ -102,6 +125,7 @@ class Optimizer:
         *,
         constraints: Value | None = None,
         pruned_at: int | None = None,
+        cost: float | None = None,
         extras: Mapping[str, Any] | None = None,
         duration: float | None = None,
         error: BaseException | str | None = None,
@@ -113,11 +137,13 @@ class Optimizer:
             value: One number a direction. NaN or an infinity marks a failure.
             constraints: Numbers that are all at most 0 if the point is feasible.
             pruned_at: The step at which the trial was stopped early, with `value` as of then.
+                Not needed after `should_prune`.
+            cost: What the trial cost, in any one unit. The search then prefers cheap trials.
             extras: Anything else to keep with the trial, by name.
             duration: The seconds that it took. By default, those since its `ask`.
             error: Why it failed.
         """
-        outcome = self.search.directions.outcome(value, constraints, pruned_at)
+        outcome = self.search.directions.outcome(value, constraints, pruned_at, cost)
         notes = Notes.checked(duration, error, extras)
         return self._tell(self._find(candidate), outcome, notes)
 
@@ -138,10 +164,6 @@ class Optimizer:
 
     def abandon(self, candidate: Candidate | int) -> None:
         """Give up a pending candidate without a result. Its point may be proposed again."""
-        if not isinstance(candidate, Candidate | Integral):
-            raise TypeError(
-                f"abandon takes a candidate from ask(), or its number, not {candidate!r}."
-            )
         number = self._pending_number(candidate)
         self.search.drop_pending(number)
         self._asked_at.pop(number, None)
@@ -281,6 +303,8 @@ class Optimizer:
 
     def _pending_number(self, told: Any) -> int:
         search, is_bare = self.search, not isinstance(told, Candidate)
+        if not issubclass(type(told), Candidate | Integral):
+            raise TypeError(f"Expected a candidate from ask(), or its number, not {told!r}.")
         number = _checks.integer("A candidate's number", told, 0) if is_bare else told.number
         is_ours, move = is_bare or told.is_from(search.id), search.pending.get(number)
         if move is None and is_ours and number < search.next_number:
@@ -306,4 +330,5 @@ class Optimizer:
 def _searchable(parameters: Mapping[str, Parameter]) -> Space:
     if not (space := Space(parameters)):
         raise ValueError("The space is empty. Give at least one parameter: {'x': Float(0, 1)}.")
+    space.check_conditions()
     return space

@@ -4,6 +4,8 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+from pso_ask_tell.guide.curves import Curve
+
 
 class Tier(IntEnum):
     COMPLETE = 0
@@ -28,6 +30,8 @@ class Outcome(NamedTuple):
     constraints: tuple[float, ...] | None = ()
     """None if the search has constraints, but this trial's are unknown."""
     pruned_at: int | None = None
+    curve: Curve = ()
+    cost: float | None = None
 
     @property
     def margin(self) -> float:
@@ -37,6 +41,13 @@ class Outcome(NamedTuple):
         if not all(c < math.inf for c in self.constraints):
             return math.inf
         return sum(c for c in self.constraints if c > 0) or max(self.constraints)
+
+    @property
+    def whole_curve(self) -> Curve:
+        """The curve, with the point at which the trial was pruned if it did not report that."""
+        if self.pruned_at is None or (self.curve and self.curve[-1][0] >= self.pruned_at):
+            return self.curve
+        return (*self.curve, (self.pruned_at, self.losses[0]))
 
     @property
     def standing(self) -> Standing:

@@ -9,7 +9,9 @@ import numpy as np
 
 from pso_ask_tell._table import Table
 from pso_ask_tell._types import Floats
-from pso_ask_tell.guide.results import Results
+from pso_ask_tell.guide.curves import Mark, marks_of
+from pso_ask_tell.guide.results import Pending, Results
+from pso_ask_tell.optimizer.curves import Training, thinned
 from pso_ask_tell.optimizer.outcome import Outcome, Standing, Tier
 
 
@@ -35,10 +37,13 @@ class Record:
         self.front: list[int] = []
         """The complete trials that no other dominates; the first best one for one objective."""
         self.pending: dict[int, Move] = {}
+        self.trainings: dict[int, Training] = {}
+        """Of the pending trials that have reported steps."""
+        self._curves: list[list[Mark]] = []
         self._points: set[bytes] = set()
         self._pending_points: Counter[bytes] = Counter()
         self._rows, self._losses, self._margins = Table(n_parameters), Table(n_objectives), Table(1)
-        self._states = Table(4, bool)
+        self._costs, self._states = Table(1), Table(4, bool)
         self._opening_failures = 0
         self._ranking: list[int] = []
 
@@ -62,6 +67,8 @@ class Record:
         self.entries.append(entry)
         self.standings.append(standing)
         self.drop_pending(entry.number)
+        self._curves.append(marks_of(entry.outcome.whole_curve) if self.n_objectives == 1 else [])
+        self._costs.append(np.nan if entry.outcome.cost is None else entry.outcome.cost)
         self._rows.append(entry.move.row)
         self._losses.append(entry.outcome.losses)
         self._margins.append(entry.outcome.margin)
@@ -94,7 +101,8 @@ class Record:
             is_feasible=is_feasible,
             is_pruned=is_pruned,
             has_failed=has_failed,
-            standings=self.standings,
+            curves=self._curves,
+            costs=self._costs.array[:, 0],
             ranking=self._ranking,
             front=self.front,
             since_improvement=self.since_improvement,
@@ -107,16 +115,28 @@ class Record:
         self._pending_points[fingerprint(move.row)] += 1
 
     def drop_pending(self, number: int) -> None:
+        self.trainings.pop(number, None)
         if move := self.pending.pop(number, None):
             self._pending_points[fingerprint(move.row)] -= 1
 
-    def latest_pending(self, limit: int) -> Floats:
-        rows = [move.row for move in islice(reversed(self.pending.values()), limit)]
-        return np.array(rows).reshape(len(rows), self.rows.shape[1])
+    def latest_pending(self, limit: int) -> Pending:
+        numbers = list(islice(reversed(self.pending), limit))
+        rows = np.array([self.pending[number].row for number in numbers])
+        curves = [
+            marks_of(thinned(self.trainings[n].losses)) if n in self.trainings else []
+            for n in numbers
+        ]
+        return Pending(rows.reshape(len(numbers), self.rows.shape[1]), curves)
 
     def is_new(self, row: Floats) -> bool:
         point = fingerprint(row)
         return point not in self._points and not self._pending_points[point]
+
+    def has_like(self, row: Floats, columns: list[int]) -> bool:
+        """Whether a result or a pending point has those of these values that are active."""
+        columns = [column for column in columns if not np.isnan(row[column])]
+        known = np.vstack([self.rows[:, columns], *(m.row[columns] for m in self.pending.values())])
+        return not columns or bool((known == row[columns]).all(axis=1).any())
 
     def _update_front(self, index: int) -> None:
         if self.n_objectives == 1:

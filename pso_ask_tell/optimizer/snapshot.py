@@ -3,6 +3,7 @@
 Files and pickles hold the same dict. They differ only in how they hold the user's objects.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -11,11 +12,13 @@ import numpy as np
 
 from pso_ask_tell import _checks
 from pso_ask_tell.optimizer import codec, storage
+from pso_ask_tell.optimizer.curves import Training
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.record import Entry, Move
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import Settings
 from pso_ask_tell.optimizer.trials import Notes
+from pso_ask_tell.prior.prior import Prior
 from pso_ask_tell.space.parameters import Parameter
 from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
@@ -40,6 +43,8 @@ class Snapshot:
     notes: dict[int, Notes] = field(default_factory=dict)
     outside: dict[int, dict[str, Any]] = field(default_factory=dict)
     max_subset: int | None = None
+    trainings: dict[int, Training] = field(default_factory=dict)
+    prior: Prior = field(default_factory=Prior)
 
     @classmethod
     def of(cls, search: Search) -> Self:
@@ -58,6 +63,8 @@ class Snapshot:
             notes=search.notes,
             outside=search.outside,
             max_subset=region.cap if isinstance(region, Subsets) else None,
+            trainings=search.record.trainings,
+            prior=search.prior,
         )
 
     def search(self) -> Search:
@@ -65,12 +72,13 @@ class Snapshot:
             region = Region(Space(self.extent), Space(self.space))
         else:
             region = Subsets(self.space, self.max_subset)
-        search = Search(region, Directions(self.directions), self.settings)
+        search = Search(region, Directions(self.directions), self.settings, self.prior)
         search.id, search.next_number = self.id, self.next_number
         search.notes, search.outside = dict(self.notes), dict(self.outside)
         search.queue.extend(self.queue)
         for number, move in self.pending.items():
             search.add_pending(number, move)
+        search.record.trainings = copy.deepcopy(self.trainings)
         for entry in self.entries:
             search.observe(*entry)
         return search
@@ -106,19 +114,23 @@ class Snapshot:
         return cls._parse(storage.FORMAT.unpickled(state), _as_is)
 
     def _dump(self, dump: Convert, dump_data: Convert, skipped_trials: int = 0) -> dict[str, Any]:
-        signed = Directions(self.directions).signed
+        directions = Directions(self.directions)
 
         def dump_point(number: int, move: Move) -> dict[str, Any]:
             item = {"number": number, "particle": move.particle, "row": codec.dump_row(move.row)}
             if number in self.outside:
                 item["params"] = dump_data(self.outside[number])
+            if number in self.trainings:
+                item["training"] = dump_data(vars(self.trainings[number]).copy())
             return item
 
         def dump_trial(entry: Entry) -> dict[str, Any]:
             notes = self.notes.get(entry.number, Notes())._asdict()
+            curve = list(map(list, directions.signed_curve(entry.outcome.curve)))
+            notes |= {"curve": curve or None, "cost": entry.outcome.cost}
             return {
                 **dump_point(entry.number, entry.move),
-                "values": list(map(codec.dump_number, signed(entry.outcome.losses))),
+                "values": list(map(codec.dump_number, directions.signed(entry.outcome.losses))),
                 "constraints": list(map(codec.dump_number, entry.outcome.constraints or ())),
                 "pruned_at": codec.dump(entry.outcome.pruned_at),
                 **{name: dump_data(note) for name, note in notes.items() if note is not None},
@@ -130,6 +142,7 @@ class Snapshot:
             "directions": self.directions,
             "settings": {name: dump(value) for name, value in self.settings.options().items()},
             "max_subset": self.max_subset,
+            "prior": self.prior.to_data(codec.dump_number),
             "trials": list(map(dump_trial, self.entries[skipped_trials:])),
             "pending": [dump_point(*item) for item in self.pending.items()],
             "queue": [{n: codec.dump_number(c) for n, c in codes.items()} for codes in self.queue],
@@ -157,7 +170,9 @@ class Snapshot:
 
         def load_trial(item: Any) -> Entry:
             result = codec.load([item["values"], item["constraints"], item["pruned_at"]])
-            return Entry(*load_point(item), directions.outcome(*result))
+            outcome = directions.outcome(*[*result, load(item.get("cost"))])
+            curve = directions.signed_curve(load(item.get("curve", [])))
+            return Entry(*load_point(item), outcome._replace(curve=curve))
 
         return cls(
             id=str(state["id"]),
@@ -182,6 +197,12 @@ class Snapshot:
                 if "params" in item
             },
             max_subset=None if cap is None else _checks.integer("max_subset", cap, 1, len(space)),
+            trainings={
+                item["number"]: Training(**load(item["training"]))
+                for item in state["pending"]
+                if "training" in item
+            },
+            prior=Prior.from_data(state["prior"], lambda code: float(codec.load(code))),
         )
 
 

@@ -26,7 +26,7 @@ def _to_version_2(state: Any) -> Any:
             return {key: tagged(item) for key, item in data.items()}
         return list(map(tagged, data)) if isinstance(data, list) else codec.dump(data)
 
-    return tagged(state) | {"max_subset": None}
+    return tagged(state) | {"max_subset": None, "prior": {"hints": [], "groups": []}}
 
 
 FORMAT = Format(_to_version_2)

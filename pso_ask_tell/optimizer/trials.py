@@ -62,6 +62,9 @@ class Trial:
     """In seconds, if known."""
     error: str | None = None
     extras: dict[str, Any] = field(default_factory=dict, compare=False)
+    curve: tuple[tuple[int, float], ...] = field(default=(), compare=False)
+    """(step, value) as reported: the first 16 steps, 8 in each doubling, the best and the last."""
+    cost: float | None = field(default=None, compare=False)
 
     @property
     def value(self) -> float:
@@ -99,7 +102,7 @@ def as_records(trials: Iterable[Trial]) -> list[dict[str, Any]]:
             **{f"constraint_{i}": value for i, value in enumerate(trial.constraints)},
             **{
                 name: value
-                for name in ("pruned_at", "duration", "error")
+                for name in ("pruned_at", "cost", "duration", "error")
                 if (value := getattr(trial, name)) is not None
             },
             **{f"extra_{name}": value for name, value in trial.extras.items()},

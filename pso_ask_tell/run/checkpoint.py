@@ -83,6 +83,7 @@ class Checkpoint:
             if run.get("declared") != self._declared:
                 resuming.change_space(saved, given.region.space)
             resuming.add_queue(saved, given)
+            resuming.take_prior(saved, given)
         for number in {*backlog.results, *backlog.running} - saved.pending.keys():
             backlog.forget(number)
         return saved, backlog

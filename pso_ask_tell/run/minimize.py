@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from pso_ask_tell import _checks
+from pso_ask_tell.optimizer.costs import Cost, checked_option
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.run.backlog import Backlog
 from pso_ask_tell.run.budget import Budget
@@ -26,6 +27,8 @@ def minimize(
     *,
     direction: str | Sequence[str] | None = None,
     seed: int | None = None,
+    prior: Any = None,
+    cost: Cost = None,
     timeout: float | None = None,
     patience: int | None = None,
     callbacks: Iterable[Callback] = (),
@@ -44,11 +47,14 @@ def minimize(
 
     Args:
         objective: Takes a dict of parameters. Returns the value, or a dict of the arguments of
-            `Optimizer.tell`, such as `{"value": loss, "constraints": [size - limit]}`.
+            `Optimizer.tell`, such as `{"value": loss, "constraints": [size - limit]}`. If it
+            takes a second argument, that is a `RunningTrial`, to report steps and stop early.
         space: The parameters, or an `Optimizer` to go on with.
         n_trials: Results in all, counting those of a checkpoint or a given optimizer.
         direction: "minimize" (the default), "maximize", or a list of them.
         seed: Makes the search repeatable.
+        prior: Earlier searches or settings to start from, as in `Optimizer`.
+        cost: "duration", or a function of the finished `Trial`, to prefer cheap trials.
         timeout: Seconds after which no trial starts.
         patience: Stop after this many results without a better one.
         callbacks: Called with the optimizer and each finished trial. Return True to stop.
@@ -66,7 +72,8 @@ def minimize(
         raise ValueError(
             "Give executor and n_workers together: n_workers trials run on it at once."
         )
-    options |= {k: v for k, v in {"direction": direction, "seed": seed}.items() if v is not None}
+    named = {"direction": direction, "seed": seed, "prior": prior}
+    options |= {name: value for name, value in named.items() if value is not None}
     if isinstance(space, Optimizer) and options:
         raise TypeError(
             f"{', '.join(options)} cannot change an existing Optimizer. Leave them out."
@@ -74,10 +81,10 @@ def minimize(
     listeners = [*([print_trial] if verbose else []), *callbacks]
     if not all(map(callable, listeners)):
         raise TypeError(f"callbacks must be a list of functions, not {callbacks!r}.")
-    budget = Budget(n_trials, timeout, patience)
+    budget, cost = Budget(n_trials, timeout, patience), checked_option(cost)
     window = Window(1 if n_workers is None else _checks.integer("n_workers", n_workers, 1))
     optimizer = space if isinstance(space, Optimizer) else Optimizer(space, **options)
-    evaluator = ObjectiveEvaluator(objective, optimizer.search.directions, catch)
+    evaluator = ObjectiveEvaluator(objective, optimizer, catch)
     with nullcontext() if checkpoint is None else locked(checkpoint, {}) as file:
         backlog = file.resume(optimizer, budget) if file else Backlog()
         Scheduler(
@@ -90,5 +97,6 @@ def minimize(
             backlog=backlog,
             callbacks=listeners,
             progress=progress,
+            cost=cost,
         ).run()
     return optimizer

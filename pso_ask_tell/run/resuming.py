@@ -64,3 +64,10 @@ def add_queue(saved: Search, given: Search) -> None:
         met = [*saved.queue, *(saved.region.full_space.codes(move.row) for move in moves)]
         if not any(codes.items() <= point.items() for point in met):
             saved.queue.append(codes)
+
+
+def take_prior(saved: Search, given: Search) -> None:
+    """A prior that is given replaces the saved one."""
+    if given.prior and given.prior != saved.prior:
+        saved.prior = given.prior
+        saved.replay(saved.region)

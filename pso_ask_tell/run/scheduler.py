@@ -8,8 +8,11 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
+from pso_ask_tell.optimizer.costs import Cost, checked_cost
 from pso_ask_tell.optimizer.optimizer import Optimizer
-from pso_ask_tell.optimizer.trials import Trial
+from pso_ask_tell.optimizer.outcome import Outcome, Tier
+from pso_ask_tell.optimizer.record import Entry
+from pso_ask_tell.optimizer.trials import Notes, Trial
 from pso_ask_tell.run.backlog import Backlog
 from pso_ask_tell.run.budget import Budget
 from pso_ask_tell.run.checkpoint import Checkpoint
@@ -45,11 +48,12 @@ class Scheduler:
         backlog: Backlog,
         callbacks: Sequence[Callback],
         progress: bool,
+        cost: Cost = None,
     ) -> None:
         self._optimizer, self._search = optimizer, optimizer.search
         self._evaluator, self._workers, self._window = evaluator, workers, window
         self._budget, self._checkpoint, self._backlog = budget, checkpoint, backlog
-        self._callbacks = callbacks
+        self._callbacks, self._cost = callbacks, cost
         self._bar = ProgressBar(self._search, budget.n_trials, is_shown=progress)
         self._left_over = deque(self._search.pending)
         self._open: list[int] = []
@@ -167,11 +171,24 @@ class Scheduler:
 
     def _tell(self, number: int) -> Trial:
         results = [result for _, result in sorted(self._backlog.results[number].items())]
-        trial = self._search.tell(number, *self._evaluator.conclude(number, results))
-        self._backlog.forget(number)
-        self._open.remove(number)
-        self._bar.advance()
+        outcome, notes = self._evaluator.conclude(number, results)
+        cost = None
+        try:
+            cost = checked_cost(self._cost_of(number, outcome, notes))
+        finally:  # a bad cost ends the run, but the result is kept
+            trial = self._search.tell(number, outcome._replace(cost=cost), notes)
+            self._backlog.forget(number)
+            self._open.remove(number)
+            self._bar.advance()
         return trial
+
+    def _cost_of(self, number: int, outcome: Outcome, notes: Notes) -> Any:
+        if outcome.cost is not None or self._cost is None or outcome.standing.tier is Tier.FAILED:
+            return outcome.cost
+        if not callable(self._cost):
+            return notes.duration
+        entry = Entry(number, self._search.pending[number], outcome)
+        return self._cost(self._search.as_trial(entry, notes))
 
     def _call_back(self, trial: Trial) -> None:
         if self._callbacks:

@@ -26,6 +26,13 @@ class Condition(NamedTuple):
     def holds(self, rows: Floats) -> Mask:
         return self.admits(rows[..., self.parent])
 
+    def nearest(self, values: Floats) -> Floats:
+        """The admitted value that is closest to each."""
+        if self.codes:
+            return np.take(self.codes, np.abs(values[..., None] - self.codes).argmin(axis=-1))
+        values = np.clip(values, self.low, self.high)
+        return values - (values - self.low) % self.step if self.step else values
+
     def admits(self, values: Floats) -> Mask:
         if self.codes:
             return np.asarray((np.abs(values[..., None] - self.codes) <= self.slack).any(axis=-1))

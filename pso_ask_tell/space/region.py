@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.space.conditions import Condition
 from pso_ask_tell.space.space import Space
 
 
@@ -22,6 +23,7 @@ class Region:
         self.columns = np.array([full_space.columns[name] for name in space], np.intp)
         self._fixed: dict[int, float] = {}
         self._forced: set[int] = set()
+        self._needed: list[Condition] = []
         self._is_whole = list(space) == list(full_space) and all(
             np.array_equal(getattr(space, bound), getattr(full_space, bound))
             for bound in ("low", "high", "step")
@@ -37,6 +39,24 @@ class Region:
         """This region with the named parameters fixed wherever their conditions hold."""
         region = copy.copy(self)
         region._fixed = self._fixed | {self.space.columns[n]: code for n, code in codes.items()}
+        return region
+
+    def wanting(self, codes: Mapping[str, float]) -> "Region":
+        """This region with the allowed values nearest to these, and parents that switch them on.
+
+        Values that are already fixed stay, and so does a condition that they rule out.
+        """
+        columns, row = self.space.columns, self.space.low.copy()
+        names = [name for name in codes if name in columns and columns[name] not in self._fixed]
+        places = [columns[name] for name in names]
+        row[places] = [codes[name] for name in names]
+        nearest = self.space.snap(np.clip(row, self.space.low, self.space.high))
+        region = self.presetting(dict(zip(names, nearest[places].tolist(), strict=True)))
+        region._needed, active = list(self._needed), set(places)
+        for conditions, children in reversed(self.space.conditions.items()):
+            if active.intersection(children):
+                active.update(condition.parent for condition in conditions)
+                region._needed += [c for c in conditions if c.parent not in region._fixed]
         return region
 
     def rows(self, units: Floats, rng: Generator) -> Floats:
@@ -89,6 +109,9 @@ class Region:
 
     def _activate(self, rows: Floats) -> Floats:
         """Apply the fixed values and blank the inactive parameters, in place."""
+        for condition in self._needed:
+            rows[..., condition.parent] = condition.nearest(rows[..., condition.parent])
+            self.space.snap(rows)
         if self._fixed:
             rows[..., list(self._fixed)] = list(self._fixed.values())
         for conditions, columns in self.space.conditions.items():

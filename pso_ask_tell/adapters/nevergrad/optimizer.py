@@ -9,13 +9,16 @@ import numpy as np
 from nevergrad.optimization import base
 from nevergrad.parametrization.core import Parameter
 
+from pso_ask_tell.adapters.nevergrad.named import NamedParts
 from pso_ask_tell.adapters.nevergrad.nesting import as_first_told
 from pso_ask_tell.adapters.nevergrad.translation import Translation
 from pso_ask_tell.migrations import Format
 from pso_ask_tell.optimizer.growth import Growth
 from pso_ask_tell.optimizer.optimizer import Optimizer
+from pso_ask_tell.optimizer.prior_sources import read_prior
 from pso_ask_tell.optimizer.settings import Settings
 from pso_ask_tell.optimizer.trials import Candidate
+from pso_ask_tell.prior.prior import NO_PRIOR, Prior
 from pso_ask_tell.swarm.dynamics import Dynamics
 
 _FAILURE = 5e20  # what Nevergrad turns NaN and infinity into
@@ -23,6 +26,7 @@ _FAILURE = 5e20  # what Nevergrad turns NaN and infinity into
 
 def _to_version_2(state: dict[str, Any]) -> dict[str, Any]:
     state["_growth"] = Growth(state["_translation"], state.pop("_next_growth"))
+    state["_given_prior"] = NO_PRIOR
     return state
 
 
@@ -31,7 +35,7 @@ _PICKLE = Format(_to_version_2)
 
 @base.registry.register
 class SymmetricPSO(base.Optimizer):
-    """A guided particle swarm. `guide`, `dynamics` and `n_particles` are as in `Optimizer`."""
+    """A guided particle swarm. The options after `num_workers` are as in `Optimizer`."""
 
     def __init__(
         self,
@@ -42,6 +46,7 @@ class SymmetricPSO(base.Optimizer):
         guide: bool = True,
         dynamics: Dynamics | None = None,
         n_particles: int | None = None,
+        prior: Any = None,
     ) -> None:
         super().__init__(parametrization, budget=budget, num_workers=num_workers)
         self._options: dict[str, Any] = {
@@ -51,6 +56,7 @@ class SymmetricPSO(base.Optimizer):
         }
         Settings.checked(**self._options)
         self._translation = Translation(self.parametrization)
+        self._given_prior = read_prior(prior)
         self._pending: dict[str, Candidate] = {}
         self._violations: list[float] = []
         self._is_first_try = True
@@ -66,8 +72,11 @@ class SymmetricPSO(base.Optimizer):
     @cached_property
     def core(self) -> Optimizer:
         """Made on first use, since users seed the parametrization after building an optimizer."""
-        core = self._new_core(int(self._rng.randint(2**31)), max(self.num_objectives, 1))
-        core.enqueue(self._translation.initial_numbers())
+        prior = self._prior_in_params(self._given_prior)
+        core = self._new_core(int(self._rng.randint(2**31)), max(self.num_objectives, 1), prior)
+        self._given_prior = NO_PRIOR  # the core has it now
+        if self.parametrization.satisfies_constraints(no_tabu=True):
+            core.enqueue(self._translation.initial_numbers())
         return core
 
     def ask(self) -> Parameter:
@@ -135,17 +144,28 @@ class SymmetricPSO(base.Optimizer):
     def _set_objectives(self, count: int) -> None:
         """Their number is known only at the first tell."""
         if count != len(self.core.directions) and not self.core.n_trials:
-            self.core = self._new_core(self.core.seed, count)
+            self.core = self._new_core(self.core.seed, count, self.core.search.prior)
             self._pending = {uid: self.core.ask(old.params) for uid, old in self._pending.items()}
 
-    def _new_core(self, seed: int, n_objectives: int) -> Optimizer:
+    def _new_core(self, seed: int, n_objectives: int, prior: Prior) -> Optimizer:
         return Optimizer(
             self._translation.space(),
             direction=["minimize"] * n_objectives,
             seed=seed,
             allow_repeats=not self.parametrization.function.deterministic,
+            prior=prior,
             **self._options,
         )
+
+    def _prior_in_params(self, prior: Prior) -> Prior:
+        """This also widens open-ended ranges to hold the hints."""
+        if not prior:
+            return prior
+        named = NamedParts(self.parametrization, self._translation)
+        prior.check_overlap(named.parts)
+        for hint in prior.hints:
+            self._growth.make_room(self._translation.numbers(named.candidate(hint)[0]))
+        return prior.translated(named.params)
 
     def _child(self, params: dict[str, Any]) -> Parameter:
         child = self.parametrization.spawn_child()
@@ -165,5 +185,7 @@ class ConfiguredSymmetricPSO(base.ConfiguredOptimizer):
         guide: bool = True,
         dynamics: Dynamics | None = None,
         n_particles: int | None = None,
+        prior: Any = None,
     ) -> None:
+        prior = None if prior is None else read_prior(prior)  # once, for all that it makes
         super().__init__(SymmetricPSO, locals())

@@ -62,10 +62,7 @@ class Translation:
                     layers.set_numbers(node, self._skipped[path], values)
 
     def read(self, candidate: core.Parameter, *, clip: bool = True) -> dict[str, Any]:
-        """The candidate as the core's parameters, by default moved into today's ranges.
-
-        To read a user's value, pass `parametrization.spawn_child(new_value=value)`.
-        """
+        """The candidate as the core's parameters, by default moved into today's ranges."""
         params: dict[str, Any] = {}
         for path, node, _ in _walk(candidate):
             if isinstance(node, choice.BaseChoice):

@@ -1,11 +1,26 @@
-"""Whether a trial that stored no constraints met them, or was never checked."""
+"""Trials' constraints, and whether one that stored none met them or was never checked."""
 
 import math
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from pso_ask_tell.adapters.optuna.private import stored_constraints
+from pso_ask_tell.adapters.optuna.private import stored_constraints, write_constraints
+
+ConstraintsFunc = Callable[[FrozenTrial], Sequence[float]]
+
+
+def store_constraints(function: ConstraintsFunc, study: Study, trial: FrozenTrial) -> None:
+    constraints = None  # as in Optuna's samplers, this marks a check that went wrong
+    try:
+        given = [float(value) for value in function(trial)]
+        if any(map(math.isnan, given)):
+            raise ValueError("constraints_func returned NaN. Return inf for an unknown violation.")
+        constraints = given
+    finally:
+        write_constraints(study, trial, constraints)
 
 
 class Constraints:

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.study import Study
 from optuna.trial import FrozenTrial
@@ -163,7 +164,7 @@ class Planner:
     def _scout(
         self, study: Study, trial: FrozenTrial, plan: _Plan, name: str, asked: BaseDistribution
     ) -> float:
-        """No result speaks of a new name, so it takes the next column of the starting design."""
+        """No result speaks of a new name, so it takes a hint, or the design's next column."""
         parameter = parameter_of(asked)
         column = (len(plan.searched) + plan.n_scouted) % _MAX_DESIGN_COLUMNS
         shape = 1 << (column | 15).bit_length(), isinstance(parameter, Categorical)
@@ -171,6 +172,8 @@ class Planner:
             settings = self.known.settings
             plan.design[shape] = design.starting_point(trial.number, _blank_space(*shape), settings)
         code = _line(parameter).from_unit(plan.design[shape][column : column + 1]).item()
+        if (hint := self.known.prior.hint(trial.number, name, asked)) is not None:
+            code = _line(parameter).snap(np.array([hint])).item()
         plan.picks[name] = _Pick(code, asked)
         plan.n_scouted += 1
         plan.is_stored = False

@@ -25,6 +25,14 @@ def write_system_attr(study: Study, trial: FrozenTrial, key: str, value: Any) ->
     study._storage.set_trial_system_attr(trial._trial_id, key, value)
 
 
+def study_attrs(study: Study) -> dict[str, Any]:
+    return study._storage.get_study_system_attrs(study._study_id)
+
+
+def write_study_attr(study: Study, key: str, value: Any) -> None:
+    study._storage.set_study_system_attr(study._study_id, key, value)
+
+
 def preset_params(study: Study, trial: FrozenTrial) -> dict[str, Any]:
     """The values that the trial gets whatever we propose: enqueued, or fixed by a wrapper."""
     params, sampler = dict(trial.system_attrs.get("fixed_params", {})), study.sampler

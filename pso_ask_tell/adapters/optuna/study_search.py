@@ -12,6 +12,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.adapters.optuna import private
+from pso_ask_tell.adapters.optuna.costs import cost_of
 from pso_ask_tell.adapters.optuna.distributions import (
     is_alike,
     is_same,
@@ -19,12 +20,22 @@ from pso_ask_tell.adapters.optuna.distributions import (
     parameter_of,
 )
 from pso_ask_tell.adapters.optuna.history import History
-from pso_ask_tell.adapters.optuna.trials import codes_of, distributions_of, outcome_of, tag_of
+from pso_ask_tell.adapters.optuna.study_prior import StudyPrior
+from pso_ask_tell.adapters.optuna.trials import (
+    codes_of,
+    distributions_of,
+    losses_of,
+    outcome_of,
+    tag_of,
+)
+from pso_ask_tell.optimizer.costs import Cost
+from pso_ask_tell.optimizer.curves import thinned
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome
 from pso_ask_tell.optimizer.record import Move
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import Settings
+from pso_ask_tell.prior.prior import Prior
 from pso_ask_tell.space.discovery import UNFIT, SpaceDiscovery
 from pso_ask_tell.space.parameters import Parameter
 from pso_ask_tell.space.region import Region
@@ -56,8 +67,17 @@ class StudySearch:
     what is new, and starts again when the one before it has changed its mind.
     """
 
-    def __init__(self, study: Study, settings: Settings, *, has_constraints_func: bool) -> None:
-        self.settings = settings
+    def __init__(
+        self,
+        study: Study,
+        settings: Settings,
+        prior: Prior,
+        cost: Cost,
+        *,
+        has_constraints_func: bool,
+    ) -> None:
+        self.settings, self._cost = settings, cost
+        self.prior = StudyPrior(study, prior)
         self.distributions: Distributions = {}
         """Today's distribution of each name. All codes are codes of these."""
         self._unfinished: Distributions = {}
@@ -100,6 +120,11 @@ class StudySearch:
         needed = asking.needed if asking else ()
         self._update_search(self._discovery.region(self._changes(expected), needed), running)
         self._is_half_done = False
+
+    def is_hopeless(self, trial: FrozenTrial) -> bool:
+        """Whether the running trial should be pruned."""
+        row = self.row(codes_of(trial, tag_of(trial).codes, self.distributions))
+        return self.search.stopping_rule(row)(thinned(losses_of(trial, self.directions)))
 
     def row(self, codes: Mapping[str, float]) -> Floats:
         space = self.search.region.full_space
@@ -153,6 +178,7 @@ class StudySearch:
         is_whole = bool(own) and trial.state != TrialState.FAIL
         self._discovery.observe(changed, {name: codes[name] for name in own}, is_whole=is_whole)
         outcome = outcome_of(trial, self.directions, self._history.constraints.of(trial))
+        outcome = outcome._replace(cost=cost_of(trial, self._cost))
         self._results.append(_Result(trial.number, tag.particle, codes, outcome))
 
     def _changes(self, expected: Iterable[Distributions]) -> list[dict[str, Parameter]]:
@@ -183,7 +209,8 @@ class StudySearch:
         if new is old:
             self.search.change_region(region)
         else:
-            self.search = Search(region, self.directions, self.settings)
+            prior = self.prior.in_codes(self.distributions)
+            self.search = Search(region, self.directions, self.settings, prior)
         search = self.search
         for number, particle, codes, outcome in self._results[len(search.record) :]:
             search.observe(number, self._move(particle, codes), outcome)
@@ -193,6 +220,7 @@ class StudySearch:
             tag = tag_of(trial)
             if codes := tag.codes | codes_of(trial, tag.codes, self.distributions):
                 search.add_pending(trial.number, self._move(tag.particle, codes))
+                search.training(trial.number).losses = losses_of(trial, self.directions)
 
     def _move(self, particle: int | None, codes: Mapping[str, float]) -> Move:
         # Another worker may fly more particles.

@@ -9,6 +9,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from pso_ask_tell.adapters.optuna.distributions import code_of, is_alike
 from pso_ask_tell.migrations import Format
+from pso_ask_tell.optimizer.curves import thinned
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome
 
@@ -79,4 +80,9 @@ def outcome_of(
         outcome = directions.outcome(value, pruned_at=-1 if step is None else step)
     else:
         outcome = directions.outcome(list(trial.values))
-    return outcome._replace(constraints=constraints)
+    return outcome._replace(constraints=constraints, curve=thinned(losses_of(trial, directions)))
+
+
+def losses_of(trial: FrozenTrial, directions: Directions) -> dict[int, float]:
+    """The trial's intermediate values, by step."""
+    return dict(directions.signed_curve(list(trial.intermediate_values.items())))

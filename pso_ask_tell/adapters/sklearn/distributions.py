@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from scipy.stats import rv_continuous, rv_discrete
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.prior.matching import coder
+from pso_ask_tell.prior.prior import Point
 from pso_ask_tell.space.parameters import (
     MAX_CHOICES,
     MAX_INT,
@@ -80,6 +82,23 @@ class Grids:
                 with suppress(TypeError, ValueError):
                     return Region(space, space).complete_row(space.encode(point))
         return None
+
+    @property
+    def names(self) -> list[str]:
+        return list({name: None for grid in self._grids for name in grid})
+
+    def coder(self) -> Callable[[Point], Point]:
+        """Turns any settings into the codes of those that fit, in the grid where most do."""
+        codes = coder(self.space)
+
+        def in_grid(branch: int, settings: Point) -> Point:
+            flat = self._flat(branch, settings)
+            fitting = codes({self._name(branch, name): value for name, value in flat.items()})
+            return fitting | {_BRANCH: branch} if fitting and self._is_branched else fitting
+
+        return lambda settings: max(
+            (in_grid(b, settings) for b in range(len(self._grids))), key=len
+        )
 
     def _split(self, branch: int, grid: Mapping[str, Any]) -> dict[str, Any]:
         """The grid with a distribution for each element of an array. Notes the arrays' shapes."""

@@ -11,6 +11,7 @@ from typing import Any
 from pso_ask_tell.adapters.sklearn.cross_validator import CrossValidator
 from pso_ask_tell.adapters.sklearn.private import Interval
 from pso_ask_tell.adapters.sklearn.workers import workers_for
+from pso_ask_tell.optimizer.costs import Cost
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.storage import OldKinds
@@ -46,6 +47,7 @@ def run(
     fingerprints: Callable[[], dict[str, str]],
     *,
     pre_dispatch: int | str = "2*n_jobs",
+    cost: Cost = None,
     old_kinds: OldKinds | None = None,
 ) -> None:
     """Run as `owner`'s arguments say, and give it `optimizer_` even if the run is cut short."""
@@ -70,6 +72,7 @@ def run(
                 backlog=backlog,
                 callbacks=[tasks.end_candidate],
                 progress=owner.progress,
+                cost=cost,
             ).run()
 
 

@@ -1,7 +1,9 @@
 """The swarm as a scikit-learn search."""
 
+import copy
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -18,8 +20,10 @@ from pso_ask_tell.adapters.sklearn.distributions import Grids
 from pso_ask_tell.adapters.sklearn.run import RUN_CONSTRAINTS, run
 from pso_ask_tell.adapters.sklearn.seeding import settings_and_splitter
 from pso_ask_tell.migrations import Format
+from pso_ask_tell.optimizer.costs import Cost
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.optimizer import Optimizer
+from pso_ask_tell.optimizer.prior_sources import read_prior
 from pso_ask_tell.optimizer.record import Move
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.settings import Settings
@@ -27,7 +31,13 @@ from pso_ask_tell.space.region import Region
 from pso_ask_tell.space.space import Space
 from pso_ask_tell.swarm.dynamics import Dynamics
 
-_PICKLE = Format(lambda state: {k: v for k, v in state.items() if k != "_data_identity"})
+
+def _to_version_2(state: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in state.items() if name != "_data_identity"}
+    return kept | {"prior": None, "cost": None}
+
+
+_PICKLE = Format(_to_version_2)
 
 
 class PSOSearchCV(private.BaseSearchCV):
@@ -36,6 +46,8 @@ class PSOSearchCV(private.BaseSearchCV):
     Args:
         search_metric: Which of several metrics to raise. By default `refit`'s, or else the first.
         initial_params: Settings to try first. `[{}]` tries the estimator's own.
+        prior: Earlier searches or settings to start from, as in `Optimizer`.
+        cost: "duration" to prefer candidates that fit quickly, or a function of a finished `Trial`.
         batch_size: Candidates under way at a time. By default, enough to keep `n_jobs` busy.
             Fewer need fewer fits. Given a number, the result is the same for any `n_jobs`.
         timeout: Seconds after which no candidate is added. Those under way finish.
@@ -54,6 +66,8 @@ class PSOSearchCV(private.BaseSearchCV):
         "param_distributions": [dict, list],
         "search_metric": [str, None],
         "initial_params": [list, None],
+        "prior": "no_validation",
+        "cost": [private.StrOptions({"duration"}), callable, None],
     }
     optimizer_: Optimizer
     FITTED_ATTRIBUTES = (
@@ -78,6 +92,8 @@ class PSOSearchCV(private.BaseSearchCV):
         return_train_score: bool = False,
         search_metric: str | None = None,
         initial_params: list[dict[str, Any]] | None = None,
+        prior: Any = None,
+        cost: Cost = None,
         batch_size: int | None = None,
         timeout: float | None = None,
         patience: int | None = None,
@@ -103,6 +119,8 @@ class PSOSearchCV(private.BaseSearchCV):
         self.random_state = random_state
         self.search_metric = search_metric
         self.initial_params = initial_params
+        self.prior = prior
+        self.cost = cost
         self.batch_size = batch_size
         self.timeout = timeout
         self.patience = patience
@@ -152,6 +170,7 @@ class PSOSearchCV(private.BaseSearchCV):
                 validator,
                 fingerprints,
                 pre_dispatch=self.pre_dispatch,
+                cost=self._cost(validator),
                 old_kinds={old_checkpoint.KIND: migrate},
             )
             self._publish(validator)
@@ -168,13 +187,24 @@ class PSOSearchCV(private.BaseSearchCV):
         ]
         grids = Grids(self.param_distributions, in_full)
         space = Space(grids.space)
-        search = Search(Region(space.covering(space), space), Directions("maximize"), settings)
+        prior = read_prior(self.prior)
+        prior.check_overlap(grids.names)
+        region = Region(space.covering(space), space)
+        search = Search(region, Directions("maximize"), settings, prior.translated(grids.coder()))
         for given, row in zip(initial, map(grids.row, in_full, initial), strict=True):
             if row is None:
                 search.add_outside(given)
             else:
                 search.add(Move(row))
         return grids, search
+
+    def _cost(self, validator: CrossValidator) -> Cost:
+        """A function sees the estimator's settings, as `cv_results_` has them."""
+        if not callable(function := self.cost):
+            return function
+        return lambda trial: function(
+            replace(trial, params=validator.variant_of(trial.number, trial.params).settings)
+        )
 
     def _fingerprints(self, grids: Grids) -> dict[str, str]:
         # The search checks the ranges, and which choices there are, but not the code in those.
@@ -212,6 +242,14 @@ class PSOSearchCV(private.BaseSearchCV):
             self.best_estimator_, self.refit_time_ = best, time.perf_counter() - start
             if hasattr(best, "feature_names_in_"):
                 self.feature_names_in_ = best.feature_names_in_
+
+    def __sklearn_clone__(self) -> Self:
+        """The prior is shared as it is, since a clone of a fitted search has no results."""
+        bare = copy.copy(self)
+        bare.prior = None
+        twin = super(PSOSearchCV, bare).__sklearn_clone__()
+        twin.prior = self.prior
+        return twin
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "best_estimator_" if self.refit else "cv_results_")

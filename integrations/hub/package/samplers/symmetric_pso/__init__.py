@@ -1,3 +1,3 @@
-from pso_ask_tell import SymmetricPSOSampler
+from pso_ask_tell import SymmetricPSOPruner, SymmetricPSOSampler
 
-__all__ = ["SymmetricPSOSampler"]
+__all__ = ["SymmetricPSOPruner", "SymmetricPSOSampler"]

@@ -1,0 +1,1 @@
+"""What earlier searches and the user's beliefs say about where to look."""
