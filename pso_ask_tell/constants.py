@@ -124,6 +124,8 @@ class Constants:
     earlier_models: int = 5
     earlier_trials: int = 60
     """For each model."""
+    earlier_gap: float = 0.15
+    """Of trials closer than this only the best is kept, or their ranks would make a needle."""
     earlier_spread: float = 0.7
     """The prior spread of the weight that all earlier searches get together."""
     informed_scouts: int = 3

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.fitting import prior_settings
-from pso_ask_tell.guide.kernel import Kernel
+from pso_ask_tell.guide.kernel import Kernel, distances
 from pso_ask_tell.guide.process import GaussianProcess
 from pso_ask_tell.guide.warping import is_informative
 from pso_ask_tell.space.one_hot import OneHot
@@ -32,8 +33,12 @@ class EarlierModels:
         for rows, scores in searches:
             units = space.to_unit(rows)
             is_unset = np.isnan(units).all(axis=0)
-            if is_informative(scores) and (space.is_free & ~is_unset).any():
-                features = Features(space, one_hot, units)
+            if not (space.is_free & ~is_unset).any():
+                continue
+            features = Features(space, one_hot, units)
+            kept = _spread_out(features(units).coordinates, scores)
+            units, scores = units[kept], _ranked_anew(scores[kept])
+            if is_informative(scores):
                 blanks = np.where(is_unset, np.nan, 0)
                 self._models.append((blanks, features, _fitted(features, units, scores)))
 
@@ -43,6 +48,21 @@ class EarlierModels:
         for column, (blanks, features, model) in enumerate(self._models):
             predictions[:, column] = model.mean(features(units + blanks))
         return predictions
+
+
+def _spread_out(coordinates: Floats, scores: Floats) -> list[int]:
+    """The best trial of each cluster."""
+    is_close, kept = distances(coordinates, coordinates) < TUNED.earlier_gap, list[int]()
+    for index in scores.argsort(kind="stable").tolist():
+        if not is_close[index, kept].any():
+            kept.append(index)
+    return kept
+
+
+def _ranked_anew(scores: Floats) -> Floats:
+    ordered = np.sort(scores)
+    ranks = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
+    return ndtri(ranks / (2 * len(scores)))
 
 
 def _fitted(features: Features, units: Floats, scores: Floats) -> GaussianProcess:
