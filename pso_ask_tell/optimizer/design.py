@@ -61,9 +61,10 @@ def _by_weight(draws: Floats, space: Space) -> Floats:
 def count_untried(rows: Floats, known: Floats, space: Space) -> Floats:
     """How many of each row's values no `known` row has, of those that no other can stand in for.
 
-    These are the values of a short list, and the ends of a longer one, such as −1 or None.
+    These are the values of a short list, and the ends of a longer one, such as −1 or None. Only
+    lists that are active in the first row count, so that no trial is owed to a poor branch.
     """
-    columns = np.flatnonzero(_is_list(space, TUNED.written_list))
+    columns = np.flatnonzero(_is_list(space, TUNED.written_list) & ~np.isnan(rows[:1]).all(axis=0))
     codes, last = rows[:, columns], space.high[columns]
     is_special = np.where(last < TUNED.short_list, ~np.isnan(codes), (codes == 0) | (codes == last))
     is_special &= _weights_of(rows, space)[:, columns] >= _RARE
