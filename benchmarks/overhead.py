@@ -1,13 +1,11 @@
 """Time per trial or generation on trivial objectives, beside each host's own choice.
 
-python -m benchmarks.overhead [optuna] [swarm] [plain] [sklearn] [scale]
+python -m benchmarks.overhead [optuna] [swarm] [plain] [sklearn]
 """
 
 import sys
 import time
 import tracemalloc
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -143,39 +141,11 @@ def sklearn_share():
         print(f"{kind.__name__}: {1 - fitting / total:.1%} of {total:.1f} s is not fitting")
 
 
-def scale():
-    def floats(count):
-        return {f"x{i}": pso.Float(-5, 5) for i in range(count)}
-
-    for label, space, trials, pending in [
-        ("the usual: 100 trials, 10 floats", floats(10), 100, 0),
-        ("10,000 trials", floats(10), 10_000, 0),
-        ("500 parameters", floats(500), 300, 0),
-        ("1,000 choices", floats(9) | {"choice": pso.Categorical(range(1000))}, 300, 0),
-        ("64 pending", floats(10), 300, 64),
-    ]:
-        optimizer = pso.Optimizer(space, seed=0)
-        optimizer.ask_batch(pending)
-        per_trial = seconds(drive, optimizer, trials) / trials
-        with TemporaryDirectory() as folder:
-            path = Path(folder) / "search.json"
-            save, load = seconds(optimizer.save, path), seconds(pso.Optimizer.load, path)
-            tracemalloc.start()
-            drive(pso.Optimizer.load(path), 30)
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            print(
-                f"{label}: {per_trial * 1e3:.1f} ms a trial, peak {peak / 1e6:.0f} MB, file "
-                f"{path.stat().st_size / 1e6:.2f} MB, save {save:.2f} s, load {load:.2f} s"
-            )
-
-
 PARTS = {
     "optuna": optuna_samplers,
     "swarm": swarm_generations,
     "plain": plain_optimizer,
     "sklearn": sklearn_share,
-    "scale": scale,
 }
 
 

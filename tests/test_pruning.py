@@ -3,14 +3,17 @@
 import math
 import pickle
 import random
+import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import lightgbm
 import optuna
 import pytest
 from doors import FORK
+from optuna.storages.journal import JournalFileBackend, JournalStorage
 from optuna.trial import TrialState
 from optuna_integration import LightGBMPruningCallback
 from sklearn.datasets import load_breast_cancer
@@ -227,6 +230,19 @@ def test_a_pruner_in_another_process_decides_alike(tmp_path):
     resumed.optimize(short, 7)
     assert runs_of(resumed) == runs_of(whole)
     assert any(is_pruned for *_, is_pruned in runs_of(resumed)[7:])
+
+
+def test_a_study_begun_by_the_first_release_is_pruned_from_its_curves(tmp_path):
+    path = shutil.copy(Path(__file__).parent / "fixtures/pruned-study-format-1.journal", tmp_path)
+    storage = JournalStorage(JournalFileBackend(path))
+    study = new_study(storage=storage, study_name="format-1", load_if_exists=True)
+    before = runs_of(study)
+    study.enqueue_trial({"x": 0.0, "y": 1.0})
+    study.optimize(objective_of(lambda params: falling(params)[3::4]), 12)
+    runs = runs_of(study)
+    assert runs[:8] == before
+    assert runs[8] == ({"x": 0.0, "y": 1.0}, 1, True)
+    assert_saves_and_finds(runs)
 
 
 @pytest.mark.parametrize("sampler", [optuna.samplers.RandomSampler, optuna.samplers.TPESampler])

@@ -125,3 +125,14 @@ def test_only_a_complete_and_feasible_trial_is_recommended():
 def test_with_several_objectives_recommend_points_to_the_front():
     with pytest.raises(ValueError, match="pareto_front"):
         Optimizer(cube(1), direction=["minimize"] * 2).recommend()
+
+
+def test_the_lists_of_a_poor_branch_are_owed_no_trials():
+    space = {"model": Categorical(["good", "poor"]), "x": Float(0, 1, when={"model": "good"})}
+    space["kind"] = Categorical(range(8), when={"model": "poor"})
+
+    def loss(params):
+        return (params["x"] - 0.3) ** 2 if "x" in params else 1 + params["kind"] / 100
+
+    tried = [[trial.params["model"] for trial in s.trials] for s in searches(loss, space, 14)]
+    assert median(models.count("poor") for models in tried) <= 5
