@@ -1,4 +1,4 @@
-"""Rerun every published figure: `python -m benchmarks`. It takes about 70 minutes on two cores.
+"""Rerun every published figure: `python -m benchmarks`.
 
 The peers' curves are kept in curves/, and each module's docstring says how to record them again.
 """
@@ -9,26 +9,26 @@ from benchmarks import (
     measure,
     overhead,
     paper,
+    parallel,
     race,
+    scale,
     sklearn_search,
     swarm_quality,
 )
+from benchmarks.suites import SUITES
 
-TUNED_ON = ["live", "tab", "bbob5", "mixint10", "long10", "parallel8", "conditional"]
-OTHER_GOALS = ["pareto_tab", "pareto_math", "constrained"]
-HELD_OUT = ["new_live", "new_tab", "short", "sparse20", "sparse50", "noisy", "boolean"]
-HELD_OUT += ["fresh_live", "fresh_tab", "fresh_bbob5", "fresh_mixint10"]
 VARIANTS = ["ours-ng", "no-guide", "random-moves", "u01-factors"]
 
 if __name__ == "__main__":
-    for suite in TUNED_ON + OTHER_GOALS + HELD_OUT:
-        race.record("ours", suite)
+    for name, suite in SUITES.items():
+        for who in suite.ours:
+            race.record(who, name)
+        measure.show(suite.ours, ["ours", *measure.peers_on(name)], [name])
     for who in VARIANTS:
-        for suite in ("tab", "bbob5", "mixint10"):
-            race.record(who, suite)
-    peers = ["tpe", "gp", "cma", "ngopt", "nsga2", "random"]
-    measure.show(["ours"], peers, TUNED_ON + OTHER_GOALS + HELD_OUT)
-    measure.show(VARIANTS, ["tpe"], TUNED_ON)
+        race.record(who, "tab", seeds=15)
+    measure.show(VARIANTS, ["tpe"], ["tab"])
     chart.main()
-    for module in (sklearn_search, feature_selection, swarm_quality, paper, overhead):
+    for module in (sklearn_search, feature_selection, swarm_quality, paper):
         module.main()
+    for timed in (overhead, scale, parallel):
+        timed.main()

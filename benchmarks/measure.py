@@ -24,6 +24,11 @@ def stored(who, suite):
     return dict(np.load(path)) if path.exists() else None
 
 
+def peers_on(suite):
+    names = (path.name.split(".")[0] for path in CURVES.glob(f"*.{suite}.npz"))
+    return sorted(name for name in names if not name.startswith("ours"))
+
+
 def speedups(mine, theirs, pick=lambda runs: runs):
     ratios = []
     for task in mine:

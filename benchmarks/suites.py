@@ -13,6 +13,8 @@ class Suite(NamedTuple):
     tasks: list[str]
     protocol: Callable = by_trials
     seeds: int = 9
+    ours: tuple[str, ...] = ("ours",)
+    """The ways in which our tuner is run on it."""
 
     @property
     def is_available(self):
@@ -38,6 +40,8 @@ ROUNDS = _named("lgbm:{}", "concrete mlc_churn cells") + _named(
 )
 MIXINT = _named("coco:bbob-mixint:{}:10:1", range(1, 25, 2))
 SOME_OF_EACH = NETS[:4] + BOOSTS[:4]
+PRUNED = ("ours", *_named("ours+{}", "ours median hyperband asha"))
+WARM, RECOMMENDING = ("ours", "ours+prior"), ("ours", "ours+recommend")
 
 TUNED_ON = {
     "nets": Suite(NETS, seeds=15),
@@ -47,7 +51,7 @@ TUNED_ON = {
     "tab": Suite(TAB, seeds=31),
     "conditional": Suite(_named("cash:{}", "credit_data cells mlc_churn"), seeds=15),
     "awkward": Suite(_named("awkward:{}", awkward.TASKS), seeds=15),
-    "noisy": Suite(SOME_OF_EACH, under_noise),
+    "noisy": Suite(SOME_OF_EACH, under_noise, ours=RECOMMENDING),
     "parallel8": Suite(TAB + MIXINT, partial(by_trials, workers=8)),
     "bbob5": Suite(_named("coco:bbob:{}:5:1", range(1, 25))),
     "mixint10": Suite(MIXINT),
@@ -57,14 +61,16 @@ TUNED_ON = {
     "pareto_tab": Suite(_named("pareto:{}", TAB)),
     "pareto_math": Suite(_named("pymoo:{}:6", "zdt1 zdt2 zdt3 dtlz2 dtlz7")),
     "constrained": Suite(_named("capped:{}", TAB)),
-    "epochs": Suite(NETS, by_epochs),
-    "rounds": Suite(ROUNDS, by_epochs),
-    "seconds": Suite(BOOSTS[:8] + NETS[:4], by_seconds),
+    "epochs": Suite(NETS, by_epochs, ours=PRUNED),
+    "rounds": Suite(ROUNDS, by_epochs, ours=PRUNED),
+    "seconds": Suite(BOOSTS[:8] + NETS[:4], by_seconds, ours=("ours", "ours+cost")),
     "transfer": Suite(
-        NETS[:6] + BOOSTS[:6], partial(after, partial(protocols.on_other_data, NETS + BOOSTS))
+        NETS[:6] + BOOSTS[:6],
+        partial(after, partial(protocols.on_other_data, NETS + BOOSTS)),
+        ours=WARM,
     ),
-    "retune": Suite(SOME_OF_EACH, partial(after, protocols.on_less_data)),
-    "misled": Suite(SOME_OF_EACH, partial(after, protocols.the_wrong_way)),
+    "retune": Suite(SOME_OF_EACH, partial(after, protocols.on_less_data), ours=WARM),
+    "misled": Suite(SOME_OF_EACH, partial(after, protocols.the_wrong_way), ours=WARM),
 }
 
 NEW_TAB = _named("tab:hpobench:{}", "kc1 segment blood_transfusion credit_g")

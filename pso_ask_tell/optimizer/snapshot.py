@@ -83,13 +83,18 @@ class Snapshot:
             search.observe(*entry)
         return search
 
-    def to_json(self, skipped_trials: int = 0) -> dict[str, Any]:
-        spaces = {"extent": codec.dump_space(self.extent), "space": codec.dump_space(self.space)}
-        return self._dump(codec.dump, codec.dump_data, skipped_trials) | spaces
+    def to_json(self) -> dict[str, Any]:
+        return self.setup_json() | self.progress_json()
+
+    def setup_json(self) -> dict[str, Any]:
+        """The part that no trial changes."""
+        return self._setup(codec.dump_space)
+
+    def progress_json(self, skipped_trials: int = 0) -> dict[str, Any]:
+        return self._progress(codec.dump, codec.dump_data, skipped_trials)
 
     def to_pickle(self) -> dict[str, Any]:
-        spaces = {"extent": self.extent, "space": self.space}
-        return storage.FORMAT.pickled(self._dump(_as_is, _as_is) | spaces)
+        return storage.FORMAT.pickled(self._setup(_as_is) | self._progress(_as_is, _as_is, 0))
 
     @classmethod
     def from_json(cls, state: Any, given: Space, dynamics: Dynamics | None) -> Self:
@@ -113,7 +118,14 @@ class Snapshot:
             state = cls(**vars(state)).to_pickle()
         return cls._parse(storage.FORMAT.unpickled(state), _as_is)
 
-    def _dump(self, dump: Convert, dump_data: Convert, skipped_trials: int = 0) -> dict[str, Any]:
+    def _setup(self, dump_space: Convert) -> dict[str, Any]:
+        return {
+            "extent": dump_space(self.extent),
+            "space": dump_space(self.space),
+            "prior": self.prior.to_data(codec.dump_number),
+        }
+
+    def _progress(self, dump: Convert, dump_data: Convert, skipped_trials: int) -> dict[str, Any]:
         directions = Directions(self.directions)
 
         def dump_point(number: int, move: Move) -> dict[str, Any]:
@@ -142,7 +154,6 @@ class Snapshot:
             "directions": self.directions,
             "settings": {name: dump(value) for name, value in self.settings.options().items()},
             "max_subset": self.max_subset,
-            "prior": self.prior.to_data(codec.dump_number),
             "trials": list(map(dump_trial, self.entries[skipped_trials:])),
             "pending": [dump_point(*item) for item in self.pending.items()],
             "queue": [{n: codec.dump_number(c) for n, c in codes.items()} for codes in self.queue],

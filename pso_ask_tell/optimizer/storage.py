@@ -35,8 +35,15 @@ OldKinds = Mapping[str, Callable[[Any], Any]]
 """For other kinds of file that version 1 had, what turns their state into today's optimizer."""
 
 
+class Encoded:
+    """Data that seldom changes, kept as JSON text so that saving it again costs no encoding."""
+
+    def __init__(self, data: Any) -> None:
+        self.text = _encoded(data)
+
+
 class Log:
-    """A list that only grows, kept as JSON text so that saving it again costs no encoding."""
+    """A list that only grows, kept as text likewise."""
 
     def __init__(self) -> None:
         self._items: list[str] = []
@@ -47,6 +54,7 @@ class Log:
     def extend(self, items: Iterable[Any]) -> None:
         self._items += [_encoded(item) for item in items]
 
+    @property
     def text(self) -> str:
         return f"[{','.join(self._items)}]"
 
@@ -111,7 +119,7 @@ def read(path: str | PathLike[str], old_kinds: OldKinds | None = None) -> Any:
 
 def _canonical(state: dict[str, Any]) -> str:
     members = (
-        f"{_encoded(key)}:{value.text() if isinstance(value, Log) else _encoded(value)}"
+        f"{_encoded(key)}:{value.text if isinstance(value, Encoded | Log) else _encoded(value)}"
         for key, value in sorted(state.items())
     )
     return f"{{{','.join(members)}}}"

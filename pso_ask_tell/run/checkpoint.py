@@ -14,9 +14,11 @@ from pso_ask_tell.optimizer import codec, storage
 from pso_ask_tell.optimizer.optimizer import Optimizer
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.snapshot import Snapshot
+from pso_ask_tell.prior.prior import Prior
 from pso_ask_tell.run import resuming
 from pso_ask_tell.run.backlog import Backlog
 from pso_ask_tell.run.budget import Budget
+from pso_ask_tell.space.region import Region
 
 
 class Checkpoint:
@@ -26,7 +28,8 @@ class Checkpoint:
         self._path, self._fingerprints = path, fingerprints
         self._declared = ""
         """A fingerprint of the space that the run was given, which a callback may then change."""
-        self._trials, self._width = storage.Log(), 0
+        self._trials, self._setup = storage.Log(), dict[str, storage.Encoded]()
+        self._encoded_for: tuple[Region, Prior] | None = None
         self._is_failing = False
 
     def resume(
@@ -89,9 +92,11 @@ class Checkpoint:
         return saved, backlog
 
     def _write(self, search: Search, backlog: Backlog) -> None:
-        if self._width != (width := len(search.region.full_space)):
-            self._trials, self._width = storage.Log(), width
-        state = Snapshot.of(search).to_json(skipped_trials=len(self._trials))
+        snapshot = Snapshot.of(search)
+        if self._encoded_for != (search.region, search.prior):
+            self._trials, self._encoded_for = storage.Log(), (search.region, search.prior)
+            self._setup = {k: storage.Encoded(data) for k, data in snapshot.setup_json().items()}
+        state = self._setup | snapshot.progress_json(skipped_trials=len(self._trials))
         self._trials.extend(state["trials"])
         run = {
             "fingerprints": self._fingerprints,
