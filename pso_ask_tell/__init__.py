@@ -1,6 +1,16 @@
-"""An ask/tell particle swarm optimizer, for your own loop, Optuna, scikit-learn and Nevergrad."""
+"""An ask/tell particle swarm optimizer, for your own loop, Optuna, scikit-learn and Nevergrad.
+
+Start with `minimize`, or with `Optimizer` for a loop of your own. These names load on first use,
+and each needs its extra, as in pip install ".[optuna]":
+
+    optuna      `SymmetricPSOSampler`, `SymmetricPSOPruner`
+    sklearn     `PSOSearchCV`, `PSOFeatureSelector`
+    nevergrad   `SymmetricPSO`, `ConfiguredSymmetricPSO`
+    plot        `plot`, a module of pictures
+"""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from pso_ask_tell.optimizer.optimizer import Optimizer
@@ -36,6 +46,8 @@ if TYPE_CHECKING:
     from pso_ask_tell.adapters.optuna.sampler import SymmetricPSOSampler as SymmetricPSOSampler
     from pso_ask_tell.adapters.sklearn.search import PSOSearchCV as PSOSearchCV
     from pso_ask_tell.adapters.sklearn.selector import PSOFeatureSelector as PSOFeatureSelector
+
+__version__ = "0.2.0"
 
 # The adapters are left out, so that `import *` works without any host.
 __all__ = [
@@ -93,7 +105,16 @@ _ADAPTERS = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module(f"{__name__}.plot")
     if name not in _ADAPTERS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     host, module = _ADAPTERS[name]
     return getattr(import_module(f"{__name__}.adapters.{host}.{module}"), name)
+
+
+def __dir__() -> list[str]:
+    """`help` loads every name listed here, so those of a missing extra are left out."""
+    needs = {name: host for name, (host, _) in _ADAPTERS.items()} | {"plot": "matplotlib"}
+    usable = [name for name, module in needs.items() if find_spec(module)]
+    return [*__all__, *usable, *(name for name in globals() if name.startswith("__"))]

@@ -20,14 +20,24 @@ class Margins(NamedTuple):
 
 
 def alpha(w: float, c1: float, c2: float, variance: float) -> float:
-    """Return α = w + 8(c1² + c2²)σ² / (1 − w), where σ² is the random factors' variance."""
+    """Return α = w + 8(c1² + c2²)σ² / (1 − w). Symmetric swarms behave well with α below 1.
+
+    Args:
+        w: The inertia, below 1.
+        c1, c2: The strengths of the pulls towards a particle's own best and its leader's.
+        variance: σ², that of the random factors.
+    """
     if _checks.real("w", w, 0) >= 1:
         raise ValueError(f"α is defined only for an inertia w below 1, not {w!r}.")
     return w + _scatter(c1, c2, variance) / (1 - w)
 
 
 def inertia_for_alpha(target: float, c1: float, c2: float, variance: float) -> float:
-    """Return the inertia w in [0, 1) that gives α = `target`."""
+    """Return the inertia w in [0, 1) that gives α = `target`.
+
+    Args:
+        c1, c2, variance: As in `alpha`.
+    """
     least = _scatter(c1, c2, variance)
     if _checks.real("target", target) < least:
         raise ValueError(
@@ -39,7 +49,11 @@ def inertia_for_alpha(target: float, c1: float, c2: float, variance: float) -> f
 
 
 def alpha_margins(w: float, c1: float, c2: float, variance: float) -> Margins:
-    """Return how far each setting may rise, with the others held, before α reaches 1."""
+    """Return how far each setting may rise, with the others held, before α reaches 1.
+
+    Args:
+        w, c1, c2, variance: As in `alpha`. The result has a field of each name.
+    """
     if (current := alpha(w, c1, c2, variance)) > 1:
         raise ValueError(f"α is already {current:.4g}. Lower w, c1, c2 or the variance first.")
     room = (1 - w) ** 2 / 8  # what (c1² + c2²)σ² equals at α = 1
@@ -52,7 +66,7 @@ def alpha_margins(w: float, c1: float, c2: float, variance: float) -> Margins:
 
 
 def constriction_factor(phi: float) -> float:
-    """Return Clerc and Kennedy's χ for φ = c1 + c2."""
+    """Return Clerc and Kennedy's χ for `phi` = c1 + c2, which must be above 4."""
     if _checks.real("phi", phi) <= 4:
         raise ValueError(f"Constriction needs c1 + c2 above 4, not {phi!r}. The usual sum is 4.1.")
     return 2 / (phi - 2 + math.sqrt(phi**2 - 4 * phi))

@@ -38,15 +38,20 @@ class Optimizer:
     2.0
 
     Args:
-        space: Maps names to `Float`, `Int`, `Categorical` or `Bool`.
+        space: Maps names to `Float`, `Int`, `Categorical`, `Ordered` or `Bool`.
         direction: "minimize", "maximize", or a list of them for several objectives.
         seed: Makes the search repeatable.
-        guide: Whether a model of the results picks among the swarm's possible moves.
+        guide: Whether the guide, a model of the results, picks among the swarm's possible moves.
         dynamics: How particles move. `DEFAULT_DYNAMICS` with the guide, `Dynamics()` without.
-        n_particles: 5 with the guide, 20 without.
+        n_particles: The swarm's size: 5 with the guide, 20 without. So many trials at the start
+            are spread over the space.
         allow_repeats: Whether a point may be proposed again, as suits a noisy objective.
         prior: Where to start looking: an Optuna study, an `Optimizer` or its saved file, a fitted
             scikit-learn search, a dict of settings that you believe in, or a list of those.
+
+    Attributes:
+        DEFAULT_DYNAMICS: How particles move under the guide. Its `replace` changes a part.
+        search: Internal: the state that the package's other interfaces share.
     """
 
     DEFAULT_DYNAMICS = GUIDED_DYNAMICS
@@ -81,7 +86,6 @@ class Optimizer:
 
     def _wrap(self, search: Search) -> None:
         self.search = search
-        """Internal: all the state, behind the interface that the rest of the package uses."""
         self._asked_at: dict[int, float] = {}
 
     def ask(
@@ -107,12 +111,12 @@ class Optimizer:
         return [self.ask() for _ in range(_checks.integer("size", size, 0))]
 
     def report(self, candidate: Candidate | int, value: float, step: int) -> None:
-        """Note a pending candidate's value after `step`, such as an epoch."""
+        """Note the `value` of a pending `candidate`, or its number, after a `step` of training."""
         point = self.search.directions.report(value, step)
         self.search.training(self._pending_number(candidate)).report(*point)
 
     def should_prune(self, candidate: Candidate | int) -> bool:
-        """Whether to stop this trial. If so, `tell` its latest value, and it counts as pruned."""
+        """Whether to stop this `candidate`. If so, `tell` its latest value: it counts as pruned."""
         search, number = self.search, self._pending_number(candidate)
         return search.training(number).should_stop(
             lambda curve: search.stopping_rule(search.pending[number].row)(curve)
@@ -150,7 +154,7 @@ class Optimizer:
     def tell_batch(
         self, candidates: Iterable[Candidate | int | Params], values: Iterable[Value]
     ) -> list[Trial]:
-        """Report several results. If any is refused, none is taken."""
+        """Report `values` for several `candidates`, in order. If any is refused, none is taken."""
         told, outcomes = list(candidates), list(map(self.search.directions.outcome, values))
         if len(told) != len(outcomes):
             raise ValueError(
@@ -163,17 +167,17 @@ class Optimizer:
         return [self._tell(*pair, Notes()) for pair in zip(points, outcomes, strict=True)]
 
     def abandon(self, candidate: Candidate | int) -> None:
-        """Give up a pending candidate without a result. Its point may be proposed again."""
+        """Give up a pending `candidate` without a result. Its point may be proposed again."""
         number = self._pending_number(candidate)
         self.search.drop_pending(number)
         self._asked_at.pop(number, None)
 
     def enqueue(self, params: Params) -> None:
-        """Have a later `ask` return these values. The swarm picks any that are left out."""
+        """Have a later `ask` return these `params`. The swarm picks any that are left out."""
         self.search.queue.append(self._codes(params))
 
     def change_space(self, space: Mapping[str, Parameter]) -> None:
-        """Change bounds, steps or conditions, or add or drop parameters, and keep the history."""
+        """Go on in `space`, with the history. Bounds, steps, conditions and names may differ."""
         self.search.change_space(_searchable(space))
 
     def recommend(self) -> Trial:
@@ -204,6 +208,7 @@ class Optimizer:
 
     @property
     def n_trials(self) -> int:
+        """How many results have been told, failures included."""
         return len(self.search.record)
 
     @property
@@ -213,6 +218,7 @@ class Optimizer:
 
     @property
     def pending(self) -> list[Candidate]:
+        """The candidates that were asked, and are neither told nor abandoned."""
         return list(map(self._candidate, self.search.pending))
 
     @property
@@ -226,6 +232,7 @@ class Optimizer:
 
     @property
     def space(self) -> dict[str, Parameter]:
+        """A copy of the parameters that are searched now, by name."""
         return dict(self.search.region.space)
 
     @property
@@ -235,10 +242,12 @@ class Optimizer:
 
     @property
     def dynamics(self) -> Dynamics:
+        """How the particles move: as given, or the default."""
         return self.search.settings.dynamics
 
     @property
     def directions(self) -> tuple[str, ...]:
+        """For each objective, "minimize" or "maximize"."""
         return self.search.directions.names
 
     @property
@@ -251,7 +260,7 @@ class Optimizer:
         return as_records(self.trials)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write everything, pending candidates included, to a JSON file, atomically."""
+        """Write everything, pending candidates included, to a JSON file at `path`, atomically."""
         storage.write(path, Snapshot.of(self.search).to_json())
 
     @classmethod
@@ -262,7 +271,7 @@ class Optimizer:
         space: Mapping[str, Parameter] | None = None,
         dynamics: Dynamics | None = None,
     ) -> Self:
-        """Go on exactly where `save` left off. Loading runs no code from the file.
+        """Go on exactly where `save` left off at `path`. Loading runs no code from the file.
 
         Files cannot hold live objects. Pass `space` if any choice is one, such as an estimator,
         and `dynamics` if any part is your own.

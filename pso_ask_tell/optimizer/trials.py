@@ -11,16 +11,23 @@ from pso_ask_tell._plain import copied
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A point to evaluate. It may be pickled, and a copy or its `number` may be told."""
+    """A point to evaluate, from `Optimizer.ask`. It may be pickled, and a copy may be told.
+
+    Attributes:
+        number: Counts from 0 in the order asked. It may be told in the candidate's place.
+        params: The value of each active parameter, by name.
+    """
 
     number: int
     params: dict[str, Any]
     _stamp: tuple[str, bytes] = field(repr=False)
 
     def is_from(self, search_id: str) -> bool:
+        """Internal: whether that search handed this out."""
         return self._stamp[0] == search_id
 
     def is_at(self, point: bytes) -> bool:
+        """Internal: whether this was handed out for that point."""
         return point.startswith(self._stamp[1])  # a row grows at its end with the space
 
 
@@ -49,25 +56,40 @@ class Notes(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """A point and its result."""
+    """A point and its result.
+
+    Attributes:
+        number: That of its candidate.
+        params: The value of each active parameter, by name.
+        values: One for each objective, as told.
+        state: From best to worst: "complete"; "pruned", if it was stopped early; "infeasible", if
+            a constraint is above 0 or unknown; "failed", if it ran without giving finite values.
+            Only a complete trial can be the best.
+        constraints: As told. Each is met if it is at most 0.
+        pruned_at: The step at which it was stopped early, or None.
+        duration: In seconds, if known.
+        error: Why it failed, if that was told.
+        extras: Whatever else was told with it, by name.
+        curve: (step, value) as reported: the first 16 steps, 8 in each doubling after that, the
+            best and the last.
+        cost: What it cost, if the search was given costs.
+    """
 
     number: int
     params: dict[str, Any]
     values: tuple[float, ...]
     state: str
-    """From best to worst: complete, pruned, infeasible or failed."""
     constraints: tuple[float, ...] = ()
     pruned_at: int | None = None
     duration: float | None = field(default=None, compare=False)
-    """In seconds, if known."""
     error: str | None = None
     extras: dict[str, Any] = field(default_factory=dict, compare=False)
     curve: tuple[tuple[int, float], ...] = field(default=(), compare=False)
-    """(step, value) as reported: the first 16 steps, 8 in each doubling, the best and the last."""
     cost: float | None = field(default=None, compare=False)
 
     @property
     def value(self) -> float:
+        """The value of the single objective."""
         if len(self.values) > 1:
             raise ValueError("This trial has several objectives. Read `values` instead.")
         return self.values[0]
@@ -83,9 +105,16 @@ class Trial:
 
 
 class Particle(NamedTuple):
+    """One member of the swarm.
+
+    Attributes:
+        position: The parameters of its latest trial.
+        velocity: For a number, a share of its range; for a categorical, one log-odds a choice.
+        best: The best trial that it has made.
+    """
+
     position: dict[str, Any]
     velocity: dict[str, float | tuple[float, ...]]
-    """For a number, a share of its range; for a categorical, one log-odds a choice."""
     best: Trial
 
 

@@ -23,15 +23,13 @@ _MAX_BITS = 1000
 @dataclass(frozen=True, repr=False)
 class _Base:
     when: Mapping[str, Any] | None = field(default=None, kw_only=True)
-    """Active only while each named, earlier parameter has this value, one of this list of
-    values, or a value in this `Int` or `Float` range."""
 
     def __post_init__(self) -> None:
         if self.when is not None and not isinstance(self.when, Mapping):
             raise TypeError(f"when must be a dict such as {{'model': 'svm'}}, not {self.when!r}.")
 
     def given(self, when: Mapping[str, Any] | None) -> Self:
-        """Return a copy that is active under other conditions."""
+        """Return a copy with `when` in place of its own conditions."""
         other = copy.copy(self)
         object.__setattr__(other, "when", when)
         return other
@@ -70,6 +68,7 @@ class _Number(_Base):
             object.__setattr__(self, name, value)
 
     def encode(self, value: object) -> float:
+        """Internal: check a value, and return the number that stands for it."""
         number = _checks.real("the value", value)
         slack = 1e-8 * (self.step or 0)
         if not self.low - slack <= number <= self.high + slack:
@@ -81,7 +80,16 @@ class _Number(_Base):
 
 @dataclass(frozen=True, repr=False)
 class Float(_Number):
-    """A real number in [low, high]: on a linear scale, a log scale, or a grid of `step`."""
+    """A real number.
+
+    Args:
+        low, high: The bounds, both included.
+        log: Whether to search it on a log scale, as suits a learning rate. `low` must be above 0.
+        step: Allows only low, low + step, low + 2·step and so on. Not together with `log`.
+        when: Makes it conditional, as in `when={"kernel": "poly"}`. It is active only while each
+            named, earlier parameter has that value, one of that list of values, or a value in that
+            `Int` or `Float` range. An inactive parameter is left out of a trial's `params`.
+    """
 
     def __post_init__(self) -> None:
         if self.log and self.step is not None:
@@ -90,6 +98,7 @@ class Float(_Number):
         self._settle(_checks.real("low", self.low), _checks.real("high", self.high), step)
 
     def decode(self, code: float) -> float:
+        """Internal: the value that a code stands for."""
         return code
 
     def __repr__(self) -> str:
@@ -98,9 +107,13 @@ class Float(_Number):
 
 @dataclass(frozen=True, repr=False)
 class Int(_Number):
-    """An integer in [low, high], both included: every `step`-th, or on a log scale.
+    """An integer. Past 2⁵³, only those nearest to a float can be proposed or told.
 
-    Codes are floats, so past 2⁵³ only the integers nearest to a float can be proposed or told.
+    Args:
+        low, high: The bounds, both included.
+        log: Whether to search it on a log scale, as suits a layer's width. `low` must be above 0.
+        step: Allows only low, low + step, low + 2·step and so on. Not together with `log`.
+        when: The values of earlier parameters under which it is active, as in `Float`.
     """
 
     low: int
@@ -118,12 +131,12 @@ class Int(_Number):
 
     @property
     def is_huge(self) -> bool:
-        """Whether sums of its codes may be rounded."""
+        """Internal: whether sums of its codes, which are floats, may be rounded."""
         return self.high > MAX_INT or self.low < -MAX_INT
 
     @property
     def code_range(self) -> tuple[float, float]:
-        """The bounds as floats, rounded inwards if any float lies between them."""
+        """Internal: the bounds as floats, rounded inwards if any float lies between them."""
         low, high = float(self.low), float(self.high)
         first = low if low >= self.low else math.nextafter(low, math.inf)
         last = high if high <= self.high else math.nextafter(high, -math.inf)
@@ -139,6 +152,7 @@ class Int(_Number):
         return code
 
     def decode(self, code: float) -> int:
+        """Internal: the value that a code stands for."""
         if not self.is_huge:
             return int(code)
         steps = (int(code) - self.low + self.step // 2) // self.step
@@ -152,17 +166,22 @@ class Int(_Number):
 class Categorical(_Base):
     """One of any objects, unordered. 1, 1.0 and True are distinct.
 
-    Lists, dicts and sets are handed back as copies, and any other object as it was given.
-    `weights` say how likely each choice is to be tried, until results say otherwise.
+    Args:
+        choices: Lists, dicts and sets are handed back as copies, and other objects as they are.
+        weights: How likely each choice is to be tried, until results say otherwise. None if all
+            are equal.
+        when: The values of earlier parameters under which it is active, as in `Float`.
+
+    Attributes:
+        fingerprints: Internal: what a file knows live objects by, taken before a trial can change
+            them.
     """
 
     _MAX_CHOICES: ClassVar[int] = MAX_CHOICES
 
     choices: tuple[Any, ...]
     weights: tuple[float, ...] | None
-    """None if they are all equal."""
     fingerprints: tuple[str | None, ...]
-    """What a file knows a live object by. They are taken before a trial can change it."""
 
     def __init__(
         self,
@@ -188,6 +207,7 @@ class Categorical(_Base):
         self.__setstate__({"choices": choices, "weights": totals, "when": when})
 
     def encode(self, value: object) -> float:
+        """Internal: check a value, and return its index."""
         index = self._indices.get(identity(value))
         if index is None:
             index = next((i for i, c in enumerate(self.choices) if _is_equal(c, value)), None)
@@ -196,6 +216,7 @@ class Categorical(_Base):
         return float(index)
 
     def decode(self, code: float) -> Any:
+        """Internal: the choice at an index."""
         return copied(self.choices[int(code)])
 
     @cached_property
@@ -217,6 +238,7 @@ class Categorical(_Base):
         super().__init__(when=state["when"])
 
     def has_choices_of(self, other: "Categorical") -> bool:
+        """Internal: whether an index means the same in both."""
         is_same_kind = isinstance(self, Ordered) == isinstance(other, Ordered)
         return is_same_kind and (self.choices is other.choices or self._indices == other._indices)
 
@@ -234,7 +256,11 @@ class Categorical(_Base):
 
 
 class Bool(Categorical):
-    """False or True."""
+    """False or True.
+
+    Args:
+        when: The values of earlier parameters under which it is active, as in `Float`.
+    """
 
     def __init__(self, *, when: Mapping[str, Any] | None = None) -> None:
         super().__init__((False, True), when=when)
@@ -244,7 +270,11 @@ class Bool(Categorical):
 
 
 class Ordered(Categorical):
-    """One of any objects, searched like a number: neighbours in the list are taken to be alike."""
+    """One of any objects, searched like a number: neighbours in the list are taken to be alike.
+
+    Args:
+        choices, weights, when: As in `Categorical`.
+    """
 
     _MAX_CHOICES = MAX_ORDERED
 

@@ -18,7 +18,18 @@ from pso_ask_tell.swarm.speed_limits import ConstantLimit, SpeedLimit
 
 @dataclass(frozen=True, kw_only=True)
 class Dynamics:
-    """How particles move. With no arguments, this is the paper's symmetric swarm."""
+    """How particles move. With no arguments, this is the paper's symmetric swarm.
+
+    Args:
+        rule: How a velocity changes: `InertiaRule` or one of its kinds.
+        neighbourhood: Whom a particle follows: `GlobalBest`, `Ring`, `Elite` or `SelfOnly`.
+        inertia: How w changes: `ConstantInertia`, `LinearInertia` or `AdaptiveInertia`.
+        speed_limit: The longest step: `ConstantLimit` or `DecayingLimit`.
+        boundary: What happens at a wall: `Reflect`, `Clip` or `Redraw`.
+        mutation: Random kicks: `NoMutation` or `GaussianKick`.
+        restart: When to scatter again: `NoRestart` or `RestartOnStagnation`.
+        choice_rule: Moves categoricals and booleans. `Swarm` has none, and ignores it.
+    """
 
     rule: InertiaRule = field(default_factory=SymmetricRule)
     neighbourhood: Neighbourhood = field(default_factory=GlobalBest)
@@ -28,7 +39,6 @@ class Dynamics:
     mutation: Mutation = field(default_factory=NoMutation)
     restart: Restart = field(default_factory=NoRestart)
     choice_rule: BinaryRule = field(default_factory=lambda: BinaryRule(w=0.15, c1=4, c2=4))
-    """Moves categoricals and booleans. `Swarm` has none, and ignores it."""
 
     def __post_init__(self) -> None:
         for slot in fields(self):
@@ -40,11 +50,11 @@ class Dynamics:
         self.inertia.first(self.rule)
 
     def replace(self, **parts: Any) -> Self:
-        """Return a copy with some parts swapped."""
+        """Return a copy with some `parts` swapped, as in `replace(boundary=Clip())`."""
         return replace(self, **parts)
 
     def move(self, flock: Flock, movers: Movers, rng: Generator) -> None:
-        """Move the movers' positions and velocities one step, in place."""
+        """Internal: move the movers' positions and velocities one step, in place."""
         positions, velocities = movers.positions, movers.velocities
         self.rule.accelerate(flock, movers, rng)
         self.mutation.kick(velocities, flock.resolution, rng)
@@ -53,7 +63,7 @@ class Dynamics:
             self.boundary.confine(positions, velocities, rng)
 
     def close_generation(self, flock: Flock, best_loss: float) -> bool:
-        """Advance the schedules. Return whether the flock was reset and must scatter again."""
+        """Internal: advance the schedules. Return whether the flock must scatter again."""
         flock.close_generation(best_loss)
         flock.inertia = self.inertia.after(flock, self.rule)
         if is_due := self.restart.is_due(flock):

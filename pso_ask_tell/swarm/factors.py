@@ -24,7 +24,7 @@ class Factors(Protocol):
 
 @dataclass(frozen=True)
 class Uniform:
-    """Factors from U(low, high), in 65,536 even steps. `Uniform(-a, a)` is symmetric."""
+    """Factors from `low` to `high`, in 65,536 even steps. `Uniform(-a, a)` is symmetric."""
 
     low: float = 0.0
     high: float = 1.0
@@ -34,13 +34,16 @@ class Uniform:
 
     @property
     def mean(self) -> float:
+        """The middle of the range."""
         return (self.low + self.high) / 2
 
     @property
     def variance(self) -> float:
+        """The square of the range's width, over 12."""
         return (self.high - self.low) ** 2 / 12
 
     def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
+        """Return an array of this `shape`: `scale` times factors drawn from `rng`."""
         factors = random_shorts(shape, rng).astype(float)
         factors *= scale * (self.high - self.low) / LARGEST_SHORT
         if self.low:
@@ -50,7 +53,7 @@ class Uniform:
 
 @dataclass(frozen=True)
 class Normal:
-    """Symmetric factors from N(0, variance)."""
+    """Symmetric factors from a normal distribution of this `variance`."""
 
     variance: float = 0.25
 
@@ -59,9 +62,11 @@ class Normal:
 
     @property
     def mean(self) -> float:
+        """Always 0."""
         return 0.0
 
     def draw(self, scale: float, shape: tuple[int, ...], rng: Generator) -> Floats:
+        """Return an array of this `shape`: `scale` times factors drawn from `rng`."""
         factors = rng.standard_normal(shape)
         factors *= scale * math.sqrt(self.variance)
         return factors

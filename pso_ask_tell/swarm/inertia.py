@@ -26,9 +26,11 @@ class ConstantInertia:
     """Keep the rule's own w."""
 
     def first(self, rule: InertiaRule) -> float:
+        """The starting weight: the w of `rule`."""
         return rule.w
 
     def after(self, flock: Flock, rule: InertiaRule) -> float:
+        """The next weight: the w of `rule`, whatever the swarm's state, `flock`."""
         return rule.w
 
 
@@ -46,9 +48,11 @@ class LinearInertia:
         _checks.real("end", self.end, 0, 10)
 
     def first(self, rule: InertiaRule) -> float:
+        """The starting weight: `start`, whatever the `rule`."""
         return self.start
 
     def after(self, flock: Flock, rule: InertiaRule) -> float:
+        """The weight for the generation that `flock` has reached, whatever the `rule`."""
         return self.start + (self.end - self.start) * min(flock.generation / self.generations, 1)
 
 
@@ -58,6 +62,11 @@ class AdaptiveInertia:
 
     w rises by 10% while the swarm is spread wider than `wide`, falls by 10% while it is tighter
     than `tight`, and returns to the value that gives `reset_alpha` when the best loss stalls.
+
+    Args:
+        low, high: The bounds of w.
+        tight, wide: Variances of the positions in the unit cube.
+        reset_alpha: The α at the start and after a stall.
     """
 
     low: float = 0.05
@@ -72,9 +81,11 @@ class AdaptiveInertia:
         _checks.real("reset_alpha", self.reset_alpha, 0, 1)
 
     def first(self, rule: InertiaRule) -> float:
+        """The starting weight: the one that gives `rule` an α of `reset_alpha`, within bounds."""
         return self._bounded(_inertia_at(self.reset_alpha, rule), rule)
 
     def after(self, flock: Flock, rule: InertiaRule) -> float:
+        """The next weight for `rule`, by the spread and the last gain of `flock`."""
         if _has_stalled(flock):
             return self.first(rule)
         spread = flock.spread

@@ -21,13 +21,19 @@ class Mutation(Protocol):
 
 @dataclass(frozen=True)
 class NoMutation:
+    """Leave every move as the rule made it."""
+
     def kick(self, velocities: Floats, resolution: Resolution, rng: Generator) -> None:
-        pass
+        """Leave `velocities` as they are. `resolution` and `rng` are not used."""
 
 
 @dataclass(frozen=True)
 class GaussianKick:
-    """Kick about `rate` coordinates of each move, at a scale log-uniform in [low, high]."""
+    """Add normal noise to about `rate` coordinates of each move.
+
+    Args:
+        low, high: The bounds of a kick's log-uniform scale, as shares of a coordinate's range.
+    """
 
     rate: float = 1.0
     low: float = 0.01
@@ -38,6 +44,7 @@ class GaussianKick:
         _checks.real("high", self.high, _checks.positive("low", self.low), 1)
 
     def kick(self, velocities: Floats, resolution: Resolution, rng: Generator) -> None:
+        """Kick `velocities` in place from `rng`, at scales no finer than the `resolution`."""
         size = velocities.size
         places, kicks = for_one_move(
             self, velocities.shape, rng, lambda moves: self._draw(moves, size, resolution, rng)

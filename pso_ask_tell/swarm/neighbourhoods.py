@@ -21,6 +21,7 @@ class GlobalBest:
     """Every particle follows the best of the whole swarm."""
 
     def leaders(self, losses: Floats) -> int:
+        """The index of the lowest of the particles' best `losses`."""
         return int(losses.argmin())
 
 
@@ -34,6 +35,7 @@ class Elite:
         _checks.real("share", self.share, 0, 1)
 
     def leaders(self, losses: Floats) -> Indices:
+        """The index of each particle's leader, given the particles' best `losses`."""
         return losses.argsort()[_leading_ranks(len(losses), self.share)]
 
 
@@ -52,6 +54,7 @@ class Ring:
         _checks.integer("reach", self.reach, 1)
 
     def leaders(self, losses: Floats) -> Indices:
+        """The index of each particle's leader, given the particles' best `losses`."""
         particles = np.arange(len(losses))
         reach = min(self.reach, len(losses) // 2)
         neighbours = (particles[:, None] + np.arange(-reach, reach + 1)) % len(losses)
@@ -63,4 +66,5 @@ class SelfOnly:
     """Each particle follows only its own best."""
 
     def leaders(self, losses: Floats) -> Indices:
+        """Each particle's own index, whatever the `losses`."""
         return np.arange(len(losses))

@@ -14,7 +14,10 @@ class Restart(Protocol):
 
 @dataclass(frozen=True)
 class NoRestart:
+    """Never scatter the swarm again."""
+
     def is_due(self, flock: Flock) -> bool:
+        """False, whatever the swarm's state, `flock`."""
         return False
 
 
@@ -28,4 +31,5 @@ class RestartOnStagnation:
         _checks.integer("patience", self.patience, 1)
 
     def is_due(self, flock: Flock) -> bool:
+        """Whether the swarm's state, `flock`, has stalled for long enough."""
         return flock.stalled >= self.patience

@@ -20,7 +20,16 @@ _LARGEST_WEIGHT = 1e6  # far past any useful value, and far from overflow
 
 @dataclass(frozen=True)
 class InertiaRule:
-    """Shi and Eberhart's rule. Subclass it and override `velocity` for a rule of your own."""
+    """Shi and Eberhart's rule: v ← w·v + c1·r1(p − x) + c2·r2(g − x).
+
+    x is a particle's position, v its velocity, p its own best and g its leader's best. Subclass
+    this and override `velocity` for a rule of your own.
+
+    Args:
+        w: The inertia, which is the share of its velocity that a particle keeps.
+        c1, c2: The strengths of the pulls towards p and towards g.
+        factors: The distribution of r1 and r2: a `Uniform` or a `Normal`.
+    """
 
     w: float = 0.729
     c1: float = 1.494
@@ -34,7 +43,12 @@ class InertiaRule:
     def velocity(
         self, carried: Floats, to_own_best: Floats, to_leader: Floats, rng: Generator
     ) -> Floats:
-        """Return new velocities from w·v, p − x and g − x, which may be overwritten."""
+        """Return new velocities, one row a particle. The arrays may be overwritten.
+
+        Args:
+            carried, to_own_best, to_leader: w·v, p − x and g − x, in the unit cube.
+            rng: The generator to draw from.
+        """
         to_own_best *= self.factors.draw(self.c1, carried.shape, rng)
         to_leader *= self.factors.draw(self.c2, carried.shape, rng)
         carried += to_own_best
@@ -42,7 +56,7 @@ class InertiaRule:
         return carried
 
     def accelerate(self, flock: Flock, movers: Movers, rng: Generator) -> None:
-        """Update the movers' velocities in place."""
+        """Internal: update the movers' velocities in place."""
         positions, velocities, own_bests, leaders = movers
         velocities *= flock.inertia
         updated = self.velocity(velocities, own_bests - positions, leaders - positions, rng)
@@ -50,14 +64,18 @@ class InertiaRule:
             velocities[:] = updated
 
     def advance(self, positions: Floats, velocities: Floats, limit: float, rng: Generator) -> None:
-        """Hold the velocities to the speed limit and move by them, in place."""
+        """Internal: hold the velocities to the speed limit and move by them, in place."""
         _clamp(velocities, limit)
         positions += velocities
 
 
 @dataclass(frozen=True)
 class OriginalRule(InertiaRule):
-    """Kennedy and Eberhart's 1995 rule. Nothing damps it, so give it a tight speed limit."""
+    """Kennedy and Eberhart's 1995 rule. Nothing damps it, so give it a tight speed limit.
+
+    Args:
+        w, c1, c2, factors: As in `InertiaRule`.
+    """
 
     w: float = 1.0
     c1: float = 2.0
@@ -66,7 +84,11 @@ class OriginalRule(InertiaRule):
 
 @dataclass(frozen=True)
 class ConstrictionRule(InertiaRule):
-    """Clerc and Kennedy's rule: the original update, scaled by χ(c1 + c2)."""
+    """Clerc and Kennedy's rule: the original update, scaled by χ(c1 + c2).
+
+    Args:
+        w, c1, c2, factors: As in `InertiaRule`. c1 + c2 must be above 4.
+    """
 
     w: float = 1.0
     c1: float = 2.05
@@ -86,7 +108,11 @@ class ConstrictionRule(InertiaRule):
 
 @dataclass(frozen=True)
 class SymmetricRule(InertiaRule):
-    """The inertia rule with zero-mean factors. The defaults are the paper's, with α = 0.8."""
+    """The inertia rule with zero-mean factors. The defaults are the paper's, with α = 0.8.
+
+    Args:
+        w, c1, c2, factors: As in `InertiaRule`. The factors' mean must be 0.
+    """
 
     w: float = 0.0938
     c1: float = 0.4
@@ -103,13 +129,14 @@ class SymmetricRule(InertiaRule):
 
     @property
     def alpha(self) -> float:
+        """These settings' α, as the function `alpha` gives it."""
         return theory.alpha(self.w, self.c1, self.c2, self.factors.variance)
 
     @classmethod
     def from_alpha(
         cls, target: float, c1: float = 0.4, c2: float = 0.4, factors: Factors = Normal()
     ) -> Self:
-        """Build the rule whose inertia gives α = `target`."""
+        """Build the rule with these `c1`, `c2` and `factors` whose inertia gives α = `target`."""
         rule = cls(c1=c1, c2=c2, factors=factors)
         return replace(rule, w=theory.inertia_for_alpha(target, c1, c2, factors.variance))
 
@@ -121,6 +148,11 @@ class DifferentialRule(InertiaRule):
     a and b are the bests of two random particles, as in differential evolution, so steps take the
     size and slant of the valley that the swarm lies in. r is one factor a particle, a random part
     of the coordinates takes no new step, and v carries on only after a step that paid.
+
+    Args:
+        w: The inertia.
+        c1, c2: The weights of a − b, and of the pull towards the leader's best, g.
+        factors: The distribution of r.
     """
 
     w: float = 0.8
@@ -165,7 +197,11 @@ class DifferentialRule(InertiaRule):
 
 @dataclass(frozen=True)
 class BinaryRule(InertiaRule):
-    """Binary PSO: a velocity, held to ±`clamp`, is the log-odds that its bit is 1."""
+    """Binary PSO: a velocity, held to ±`clamp`, is the log-odds that its bit is 1.
+
+    Args:
+        w, c1, c2, factors: As in `InertiaRule`.
+    """
 
     w: float = 1.0
     c1: float = 2.0

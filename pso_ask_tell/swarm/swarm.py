@@ -21,13 +21,20 @@ _MAX_STOCK = 64
 class Swarm:
     """Minimise over a box, one generation at a time.
 
-    By default there are as many particles as dimensions, but no fewer than 16 or more than 24.
-
     >>> swarm = Swarm([-5, -5], [5, 5], seed=0)
     >>> for _ in range(200):
     ...     swarm.tell((swarm.ask() ** 2).sum(axis=1))
     >>> swarm.best_value < 1e-6
     True
+
+    Args:
+        lower, upper: The box's bounds, one a dimension. Either may be one number for all.
+        n_particles: By default as many as dimensions, but no fewer than 16 or more than 24.
+        dynamics: How particles move. By default `DEFAULT_DYNAMICS`, a `DifferentialRule` swarm.
+        seed: Makes the search repeatable.
+
+    Attributes:
+        best_value: The lowest finite value told so far, or infinity.
     """
 
     DEFAULT_DYNAMICS = Dynamics(
@@ -57,7 +64,6 @@ class Swarm:
         self._best_position: Floats | None = None
         self._is_asked = False
         self.best_value = math.inf
-        """The lowest finite value told so far."""
 
     def ask(self) -> Floats:
         """Return this generation's positions, one row a particle. The same until `tell`."""
@@ -65,7 +71,7 @@ class Swarm:
         return self._to_box(self._flock.positions)
 
     def tell(self, values: ArrayLike) -> None:
-        """Report one value a particle, and move the swarm. NaN and infinities rank last."""
+        """Report `values`, one a particle, and move the swarm. NaN and infinities rank last."""
         flock, losses = self._flock, self._checked(values)
         self._is_asked = False
         improved = (losses < flock.best_losses).nonzero()[0]
@@ -83,32 +89,39 @@ class Swarm:
 
     @property
     def best_position(self) -> Floats:
+        """Where `best_value` was found."""
         if self._best_position is None:
             raise ValueError("There is no best position yet. Tell a finite value first.")
         return self._to_box(self._best_position)
 
     @property
     def positions(self) -> Floats:
+        """Where the particles are now, one row each."""
         return self._to_box(self._flock.positions)
 
     @property
     def velocities(self) -> Floats:
+        """Each particle's velocity in the box's units, one row each."""
         return self._flock.velocities * self._width
 
     @property
     def personal_best_positions(self) -> Floats:
+        """The best place that each particle has found since the last restart, one row each."""
         return self._to_box(self._flock.best_positions)
 
     @property
     def personal_best_values(self) -> Floats:
+        """The value at each of `personal_best_positions`, or infinity if there is none yet."""
         return self._flock.best_losses.copy()
 
     @property
     def generation(self) -> int:
+        """How many times `tell` has been called."""
         return self._flock.generation
 
     @property
     def inertia(self) -> float:
+        """The weight w that the rule now gives to a particle's old velocity."""
         return self._flock.inertia
 
     def __repr__(self) -> str:

@@ -35,7 +35,15 @@ _PICKLE = Format(_to_version_2)
 
 @base.registry.register
 class SymmetricPSO(base.Optimizer):
-    """A guided particle swarm. The options after `num_workers` are as in `Optimizer`."""
+    """A guided particle swarm as a Nevergrad optimizer.
+
+    Args:
+        parametrization, budget, num_workers: As in any Nevergrad optimizer.
+        guide, dynamics, n_particles, prior: As in this package's `Optimizer`.
+
+    Attributes:
+        core: The `Optimizer` that does the search. The plots take it.
+    """
 
     def __init__(
         self,
@@ -71,7 +79,7 @@ class SymmetricPSO(base.Optimizer):
 
     @cached_property
     def core(self) -> Optimizer:
-        """Made on first use, since users seed the parametrization after building an optimizer."""
+        """The `Optimizer` inside. It is made on first use, as users may seed the space late."""
         prior = self._prior_in_params(self._given_prior)
         core = self._new_core(int(self._rng.randint(2**31)), max(self.num_objectives, 1), prior)
         self._given_prior = NO_PRIOR  # the core has it now
@@ -177,7 +185,11 @@ class SymmetricPSO(base.Optimizer):
 
 
 class ConfiguredSymmetricPSO(base.ConfiguredOptimizer):
-    """`SymmetricPSO` with other options, in the form that Nevergrad's registry takes."""
+    """`SymmetricPSO` with other options, in the form that Nevergrad's registry takes.
+
+    Args:
+        guide, dynamics, n_particles, prior: As in this package's `Optimizer`.
+    """
 
     def __init__(
         self,

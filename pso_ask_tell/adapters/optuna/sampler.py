@@ -38,13 +38,16 @@ _PICKLE = Format(_to_version_2)
 class SymmetricPSOSampler(BaseSampler):
     """A guided particle swarm in place of `TPESampler`. It needs no search space.
 
-    It learns only from the study's storage, so threads, processes and resumed runs all fly one
-    swarm.
+    It learns only from the study's storage, so threads, processes and resumed runs all share
+    one swarm.
 
     Args:
         constraints_func: As in `TPESampler`.
         cost: "duration", or a function of the finished `FrozenTrial`, to prefer cheap trials.
         seed, guide, dynamics, n_particles, allow_repeats, prior: As in `Optimizer`.
+
+    Attributes:
+        settings: Internal: the options, with their defaults filled in.
     """
 
     def __init__(
@@ -122,7 +125,7 @@ class SymmetricPSOSampler(BaseSampler):
             self._settle_prior(study, trial, state)
 
     def recommend(self, study: Study) -> FrozenTrial:
-        """The complete, feasible trial that is expected to score best if it were run again.
+        """The complete, feasible trial of `study` that is expected to score best if run again.
 
         Under noise, `study.best_trial` is often just the luckiest. Without noise, this is it.
         """

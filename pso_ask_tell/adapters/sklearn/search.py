@@ -44,6 +44,11 @@ class PSOSearchCV(private.BaseSearchCV):
     """A guided particle swarm in place of `RandomizedSearchCV`, with its arguments and attributes.
 
     Args:
+        estimator, scoring, n_jobs, refit, cv, verbose, pre_dispatch: As in `RandomizedSearchCV`.
+        error_score, return_train_score: Likewise.
+        param_distributions: Likewise, and it may also hold `Float`, `Int` and their kin.
+        n_iter: How many candidates to score. The first five only explore, so give more than 10.
+        random_state: Makes the search repeatable. None draws fresh entropy.
         search_metric: Which of several metrics to raise. By default `refit`'s, or else the first.
         initial_params: Settings to try first. `[{}]` tries the estimator's own.
         prior: Earlier searches or settings to start from, as in `Optimizer`.
@@ -57,7 +62,11 @@ class PSOSearchCV(private.BaseSearchCV):
         guide, dynamics, n_particles: As in `Optimizer`.
 
     Attributes:
-        optimizer_: The `Optimizer` that ran the search, even if it was cut short.
+        optimizer_: The `Optimizer` that ran the search, with a trial for each row of
+            `cv_results_`. It is there even if the search was cut short.
+        cv_results_, best_params_, best_score_, best_index_: As in `RandomizedSearchCV`.
+        best_estimator_, refit_time_, scorer_, multimetric_, n_splits_, feature_names_in_: Likewise.
+        FITTED_ATTRIBUTES: Internal: those that a new fit clears.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {

@@ -53,6 +53,7 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         best_score_: Its mean score.
         scores_: The mean score of each subset, in the order tried.
         optimizer_: The `Optimizer` that ran the search, with a `Bool` for each feature.
+        FITTED_ATTRIBUTES: Internal: those that a new fit clears.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -102,7 +103,10 @@ class PSOFeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     @private.fit_context(prefer_skip_nested_validation=False)
     def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
-        """Search for the best subset. `groups` go to the splitter, `params` to the estimator."""
+        """Search the columns of `X` for the best subset to predict `y`.
+
+        `groups` go to the splitter, and `params` to the estimator's `fit`.
+        """
         X, y = indexable(self._checked(X), y)
         settings, splitter = settings_and_splitter(self, y)
         scorer = check_scoring(self.estimator, self.scoring)
