@@ -35,7 +35,8 @@ def _ranking(source: Any, space: Space | None) -> Ranking:
     if hasattr(source, "get_trials") and hasattr(source, "directions"):
         return _of_study(source)
     if hasattr(source, "cv_results_"):
-        return _of_fitted_search(source)
+        outcomes, points = results_of_fitted_search(source)
+        return _ranked(outcomes, points.__getitem__)
     if hasattr(source, "fit"):
         raise ValueError(f"The prior, a {type(source).__name__}, has no results. Fit it first.")
     raise TypeError(
@@ -72,7 +73,8 @@ def _of_study(study: Any) -> Ranking:
     return _ranked(list(map(outcome, trials)), lambda index: trials[index].params)
 
 
-def _of_fitted_search(search: Any) -> Ranking:
+def results_of_fitted_search(search: Any) -> tuple[list[Outcome], list[Point]]:
+    """The outcome and the settings of each candidate of any scikit-learn search."""
     results = search.cv_results_
     metrics = [getattr(search, "search_metric", None), getattr(search, "refit", None), "score"]
     keys = [*(f"mean_test_{metric}" for metric in metrics if isinstance(metric, str)), *results]
@@ -86,7 +88,7 @@ def _of_fitted_search(search: Any) -> Ranking:
         for score, reached in zip(scores, rounds, strict=True)
     ]
     points = results["params"] if "params" in results else [t.params for t in search.trials_]
-    return _ranked(outcomes, points.__getitem__)
+    return outcomes, points
 
 
 def _ranked(outcomes: Sequence[Outcome], point: Callable[[int], Point]) -> Ranking:
