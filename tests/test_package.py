@@ -15,6 +15,13 @@ PAGES = [
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     if CODE_BLOCK.search(page.read_text("utf-8"))
 ]
+EXAMPLES = sorted(ROOT.glob("examples/*.*"))
+RUN_ELSEWHERE = {
+    "first_search.py",  # cut short below, and whole by .ci/run
+    "batch_job.py",  # this and the next by integrations/test_batch_jobs.py
+    "batch_job.sbatch",
+    "ray_tune.py",  # by integrations/test_ray.py
+}
 
 LEAVES_NO_TRACE = """
 import logging, pickle, random, sys
@@ -61,11 +68,30 @@ def test_a_missing_host_names_its_extra(name, module, extra, tmp_path):
     assert f"pso_ask_tell[{extra}]" in result.stderr
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "script", [path for path in EXAMPLES if path.name not in RUN_ELSEWHERE], ids=lambda p: p.name
+)
 def test_example(script, tmp_path):
     result = python(script, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "Best settings" in result.stdout
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_first_search_reports_what_its_studies_found(capsys):
+    example = runpy.run_path(ROOT / "examples" / "first_search.py")
+    studies = example["run_studies"](range(1), n_trials=6)
+    example["compare"](studies)
+    rows = {row[0]: row[1:] for row in map(str.split, capsys.readouterr().out.splitlines()[-2:])}
+    target = max(study.best_value for (study,) in studies.values())
+    for name, (study,) in studies.items():
+        needed = next(trial.number + 1 for trial in study.trials if trial.value <= target)
+        assert rows[name][:2] == [str(needed), f"{study.best_value:.4f}"]
+
+
+def test_the_manual_links_every_example():
+    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    assert [path.name for path in EXAMPLES if f"(../examples/{path.name})" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
