@@ -6,6 +6,7 @@ The peers' curves are kept in curves/, and each module's docstring says how to r
 from benchmarks import (
     chart,
     feature_selection,
+    gallery,
     measure,
     overhead,
     paper,
@@ -28,7 +29,7 @@ if __name__ == "__main__":
         race.record(who, "tab", seeds=15)
     measure.show(VARIANTS, ["tpe"], ["tab"])
     chart.main()
-    for module in (sklearn_search, feature_selection, swarm_quality, paper):
+    for module in (sklearn_search, feature_selection, swarm_quality, paper, gallery):
         module.main()
     for timed in (overhead, scale, parallel):
         timed.main()

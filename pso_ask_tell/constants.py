@@ -118,7 +118,6 @@ class Constants:
     """A trial is stopped if its forecast is this many standard deviations behind the best."""
     leniency: float = 0.6
     """Otherwise it goes on while a step of it is worth this share of a new trial's."""
-    rows_from: int = 0
 
     # Earlier searches
     earlier_models: int = 5

@@ -32,7 +32,7 @@ def curve_sample(
         (place, mark)
         for place in reversed(range(len(curves)))
         for mark in curves[place][:-1]
-        if mark.steps >= reading.trusted_from or TUNED.rows_from
+        if mark.steps >= reading.trusted_from
     ]
     room = max(TUNED.curve_rows - int(has_final.sum()) - len(lasts), 0)
     chosen = lasts + earlier[:room]

@@ -50,6 +50,8 @@ class Features:
         self.is_categorical = space.is_categorical[space.is_free]
         self.dimensions = max(1, np.count_nonzero(space.is_free > is_inactive) / len(known))
         """How many parameters a trial has, on average."""
+        self.branches = max(1, len(self.is_categorical) / self.dimensions)
+        """About how many branches of a conditional space share the trials."""
 
     def __call__(self, units: Floats, earliness: Floats | None = None) -> Points:
         coordinates = numbers = units[:, self.numbers]

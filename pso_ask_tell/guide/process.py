@@ -74,4 +74,6 @@ class GaussianProcess:
         return self.kernel.noise**2 + self._doubts
 
     def _prior_mean(self, points: Points) -> Floats:
-        return self._pessimism + TUNED.wall_pessimism * points.remoteness
+        # The more branches share the trials, the fewer each can spend on its walls.
+        at_walls = TUNED.wall_pessimism * self.kernel.features.branches
+        return self._pessimism + at_walls * points.remoteness
