@@ -23,6 +23,8 @@ class Constants:
     rounds: int = 3
     survivors: int = 12
     """For one ask the swarm moves so many times, each time from so many of its best moves."""
+    long_search: int = 500
+    """Past so many results trials must be cheap, so an ask makes do with one round."""
     escape_rate: float = 2.0
     """Coordinates kicked when all the usual moves repeat known points."""
     least_loyalty: float = 0.4

@@ -165,7 +165,8 @@ class Proposer:
 
         who = rng.integers(len(particles), size=self._n_moves)
         moves = moved(who, particles.movers(who, rng, advice.leader))
-        for _ in range(forecast.rounds - 1):
+        rounds = forecast.rounds if len(self._record) < TUNED.long_search else 1
+        for _ in range(rounds - 1):
             best = np.argsort(-moves.scores)[: TUNED.survivors]
             starts, others = best[rng.integers(len(best), size=(2, self._n_moves))]
             units = moves.units
