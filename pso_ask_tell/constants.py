@@ -120,6 +120,9 @@ class Constants:
     """A trial is stopped if its forecast is this many standard deviations behind the best."""
     leniency: float = 0.6
     """Otherwise it goes on while a step of it is worth this share of a new trial's."""
+    cut_window: int = 10
+    cut_trials: int = 6
+    """Another pruner's verdicts are obeyed once it cuts off so many of the latest trials early."""
 
     # Earlier searches
     earlier_models: int = 5

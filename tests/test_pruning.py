@@ -260,6 +260,19 @@ def test_the_sampler_learns_under_optunas_pruners(pruner):
     assert study.best_value < 0.105
 
 
+def test_the_sampler_looks_among_the_trials_that_a_hasty_pruner_lets_finish():
+    def slow_starters_win(params):
+        return [(step, loss + (step < 3) * 9 * params["x"]) for step, loss in falling(params)]
+
+    def finished(seed):
+        pruner = optuna.pruners.ThresholdPruner(upper=6)  # only x below about 0.55 gets through
+        study = new_study(SymmetricPSOSampler(seed=seed), pruner)
+        study.optimize(objective_of(slow_starters_win), 40)
+        return sum(not is_pruned for *_, is_pruned in runs_of(study)[10:])
+
+    assert min(map(finished, range(3))) >= 8
+
+
 def test_one_pruned_trial_costs_no_precision():
     def found(seed):
         optimizer = Optimizer(SPACE, seed=seed)

@@ -1,6 +1,7 @@
 """Decides which results the models learn from, and when their kernels are fitted again."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +14,20 @@ from pso_ask_tell.guide.kernel import Hyperparameters
 from pso_ask_tell.guide.models import Models, kernel_for
 from pso_ask_tell.guide.outliers import FalseBests
 from pso_ask_tell.guide.results import Pending, Results
+from pso_ask_tell.guide.survival import are_most_cut_off, verdict_sample
 from pso_ask_tell.guide.training_set import Quantity, TrainingSet, most_telling
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
 Fit = Mapping[Quantity, Hyperparameters]
+
+
+class Lesson(Enum):
+    """What a model of the objective learns from."""
+
+    FINAL_LOSSES = auto()
+    CURVES = auto()
+    VERDICTS = auto()
 
 
 class Modeller:
@@ -27,8 +37,8 @@ class Modeller:
         self._nobody = Pending(np.empty((0, len(space))), [])
         self._next_fit = 0
         self._fit_on: list[int] = []
-        self._fits: dict[bool, Fit] = {}
-        """Those that have been needed since they were planned: with curves, and without."""
+        self._fits: dict[Lesson, Fit] = {}
+        """Those that have been needed since they were planned."""
         self._with_curves: Models | None = None
 
     def observe(self, results: Results) -> None:
@@ -40,47 +50,55 @@ class Modeller:
             self._fit_on, self._fits = self._chosen(results), {}
 
     def for_asking(self, results: Results, pending: Pending) -> Models:
-        """While every trial has a final loss, the way there has nothing to add."""
-        chosen = self._chosen(results)
-        has_unfinished = any(pending.curves) or results.is_pruned[chosen].any()
-        if results.losses.shape[1] > 1 or not has_unfinished:
-            return self._models(results, chosen, self._fit(results, with_curves=False))
-        if not len(pending.rows):  # or else the forecast would change the shared models
+        training = self._training(results)
+        lesson = _lesson_for(results, training, pending)
+        # With trials pending, the forecast would change the shared models.
+        if lesson is Lesson.CURVES and not len(pending.rows):
             return self.with_curves(results)
-        return self._models(results, chosen, self._fit(results, with_curves=True), pending)
+        return self._models(results, training, lesson, self._fit(results, lesson), pending)
 
     def with_curves(self, results: Results) -> Models:
         """An ask and the judging of its trial share these."""
         if self._with_curves is None:
-            fit = self._fit(results, with_curves=True)
-            self._with_curves = self._models(results, self._chosen(results), fit, self._nobody)
+            fit = self._fit(results, Lesson.CURVES)
+            self._with_curves = self._models(results, self._training(results), Lesson.CURVES, fit)
         return self._with_curves
 
     def of_final_losses(self, results: Results) -> Models:
         """Freshly fitted, and to more results than an ask can afford."""
         chosen = self._chosen(results, TUNED.recommend_size)
         chosen = [index for index in chosen if not results.is_pruned[index]] or [results.ranking[0]]
-        return self._models(results, chosen, self._models(results, chosen, {}).fitted())
+        training, lesson = TrainingSet.of(results, chosen, self._space), Lesson.FINAL_LOSSES
+        fit = self._models(results, training, lesson, {}).fitted()
+        return self._models(results, training, lesson, fit)
 
     def _chosen(self, results: Results, limit: int = TUNED.training_size) -> list[int]:
         return most_telling(results, limit, self._false_bests.indices)
 
-    def _fit(self, results: Results, *, with_curves: bool) -> Fit:
+    def _training(self, results: Results) -> TrainingSet:
+        return TrainingSet.of(results, self._chosen(results), self._space)
+
+    def _fit(self, results: Results, lesson: Lesson) -> Fit:
         """Fit the kernels from their priors, so that a fit depends on its training set alone."""
-        if with_curves not in self._fits:
-            models = self._models(results, self._fit_on, {}, self._nobody if with_curves else None)
-            self._fits[with_curves] = models.fitted()
-        return self._fits[with_curves]
+        if lesson not in self._fits:
+            training = TrainingSet.of(results, self._fit_on, self._space)
+            self._fits[lesson] = self._models(results, training, lesson, {}).fitted()
+        return self._fits[lesson]
 
     def _models(
-        self, results: Results, chosen: list[int], fit: Fit, running: Pending | None = None
+        self,
+        results: Results,
+        training: TrainingSet,
+        lesson: Lesson,
+        fit: Fit,
+        running: Pending | None = None,
     ) -> Models:
-        """Given the `running` trials, they learn from all curves; or else from final losses."""
-        training = TrainingSet.of(results, chosen, self._space)
         samples = training.samples()
-        if running is not None:
-            units = self._space.to_unit(running.rows)
-            samples[0] = curve_sample(results, training, units, running.curves)
+        if lesson is Lesson.CURVES:
+            rows, curves = running or self._nobody
+            samples[0] = curve_sample(results, training, self._space.to_unit(rows), curves)
+        elif lesson is Lesson.VERDICTS:
+            samples[0] = verdict_sample(training)
         features = Features(self._space, self._one_hot, training.units, self._earlier)
         kernels = {k: kernel_for(s, features, fit[k]) for k, s in samples.items() if k in fit}
         return Models(features, training, samples, kernels, TUNED.pessimism)
@@ -90,3 +108,10 @@ class Modeller:
         if not self._earlier_results:
             return None
         return EarlierModels(self._space, self._one_hot, self._earlier_results)
+
+
+def _lesson_for(results: Results, training: TrainingSet, pending: Pending) -> Lesson:
+    """While every trial has a final loss, the way there has nothing to add."""
+    if results.losses.shape[1] > 1 or not (any(pending.curves) or training.is_pruned.any()):
+        return Lesson.FINAL_LOSSES
+    return Lesson.VERDICTS if are_most_cut_off(results, training) else Lesson.CURVES
