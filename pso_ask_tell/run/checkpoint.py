@@ -96,14 +96,14 @@ class Checkpoint:
         if self._encoded_for != (search.region, search.prior):
             self._trials, self._encoded_for = storage.Log(), (search.region, search.prior)
             self._setup = {k: storage.Encoded(data) for k, data in snapshot.setup_json().items()}
-        state = self._setup | snapshot.progress_json(skipped_trials=len(self._trials))
+        state = snapshot.progress_json(skipped_trials=len(self._trials))
         self._trials.extend(state["trials"])
         run = {
             "fingerprints": self._fingerprints,
             "declared": self._declared,
             "backlog": backlog.to_json(),
         }
-        storage.write(self._path, state | {"trials": self._trials, "run": run})
+        storage.write(self._path, self._setup | state | {"trials": self._trials, "run": run})
 
 
 @contextmanager
