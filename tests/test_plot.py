@@ -190,7 +190,6 @@ def test_a_stopped_trial_costs_its_steps_and_has_no_value(trainings):
         (pso.Int(1, 3), {"1", "2", "3"}),
         (pso.Int(0, 200_000), {"100000"}),
     ],
-    ids=repr,
 )
 def test_an_axis_spans_its_range_with_plain_labels_that_do_not_touch(parameter, labels):
     optimizer = pso.Optimizer({"x": parameter, "y": pso.Float(0, 1)})

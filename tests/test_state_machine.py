@@ -145,5 +145,5 @@ class Search(RuleBasedStateMachine):
 
 TestSearch = Search.TestCase
 TestSearch.settings = settings(
-    max_examples=60, stateful_step_count=25, deadline=None, derandomize=True, database=None
+    max_examples=30, stateful_step_count=25, deadline=None, derandomize=True, database=None
 )

@@ -16,9 +16,11 @@ def are_most_cut_off(results: Results, training: TrainingSet) -> bool:
     """Of the latest trials. A few such stops cost next to nothing."""
     latest = training.indices[-TUNED.cut_window :]
     stops = [results.curves[index] for index in latest if results.is_pruned[index]]
-    if len(stops) < TUNED.cut_trials or training.is_pruned.all():
+    if len(stops) < TUNED.cut_trials:
         return False
     trusted_from = Reading.of(results, training).trusted_from
+    if trusted_from == np.inf:  # with no whole curve, no step is known to be early
+        return False
     return sum(not stop or stop[-1].steps < trusted_from for stop in stops) >= TUNED.cut_trials
 
 
