@@ -26,7 +26,7 @@ if __name__ == "__main__":
             race.record(who, name)
         measure.show(suite.ours, ["ours", *measure.peers_on(name)], [name])
     for who in VARIANTS:
-        race.record(who, "tab", seeds=15)
+        race.record(who, "tab", seeds=9)
     measure.show(VARIANTS, ["tpe"], ["tab"])
     chart.main()
     for module in (sklearn_search, feature_selection, swarm_quality, paper, gallery):

@@ -20,7 +20,7 @@ from benchmarks import measure
 from pso_ask_tell import PSOFeatureSelector
 
 CAP, FOLDS = 10, 3
-SEEDS = {"genetic": 5}  # it is slow; the others get 15
+SEEDS = {"genetic": 5, "pso": 5}  # they are slow; greedy selection gets 15
 TASKS = {
     "30 features": lambda: datasets.load_breast_cancer(return_X_y=True),
     "200 features": lambda: datasets.make_classification(

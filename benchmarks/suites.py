@@ -56,7 +56,7 @@ TUNED_ON = {
     "bbob5": Suite(_named("coco:bbob:{}:5:1", range(1, 25))),
     "mixint10": Suite(MIXINT),
     "long10": Suite(
-        _named("coco:bbob:{}:10:1", range(1, 25, 2)), partial(by_trials, trials=500), 5
+        _named("coco:bbob:{}:10:1", range(1, 25, 2)), partial(by_trials, trials=500), 3
     ),
     "pareto_tab": Suite(_named("pareto:{}", TAB)),
     "pareto_math": Suite(_named("pymoo:{}:6", "zdt1 zdt2 zdt3 dtlz2 dtlz7")),
