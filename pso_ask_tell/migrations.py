@@ -12,7 +12,12 @@ class Format:
         self.version = len(migrations) + 1
 
     def check(self, version: object, source: str) -> int:
-        if not isinstance(version, int) or not 1 <= version <= self.version:
+        if not isinstance(version, int) or version < 1:
+            raise ValueError(
+                f"{source} was edited or damaged: {version!r} is no format version. "
+                "Load an earlier copy."
+            )
+        if version > self.version:
             raise ValueError(
                 f"{source} has format version {version!r}, and this release reads up to version "
                 f"{self.version}. Upgrade pso_ask_tell."

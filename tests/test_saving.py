@@ -81,6 +81,7 @@ def test_a_file_that_an_editor_only_reformatted_loads(path, encoding):
         (lambda text: "[" * 100_000, "not JSON"),
         (lambda text: "[1]", "no optimizer saved"),
         (lambda text: text.replace('"version": ', '"version": 9'), "Upgrade"),
+        (lambda text: text.replace('"version": ', '"version": 0.'), "no format version"),
         (lambda text: text.replace("0.5", "0.6"), "checksum"),
     ],
 )
