@@ -141,7 +141,7 @@ class Instant(BaseEstimator):
         return -np.sum((np.array(self.point) - 1) ** 2) + np.sin(X[0]).sum()
 
 
-def interfaces(trials=1000, count=100):
+def interfaces(trials=300, count=100):
     """Each with a prior and costs, and with pruning or a checkpoint where it has them."""
     space, table = floats(count), np.tile(np.arange(count, dtype=float), (10, 1))
     prior = pso.minimize(bowl, space, 50, seed=1)

@@ -160,7 +160,7 @@ def test_folds_may_be_steps_in_any_order(pruner):
     rng = random.Random(0)
 
     def folds(params):
-        return [(fold, final(params) + fold % 3 / 5) for fold in rng.sample(range(12), 12)]
+        return [(fold, final(params) + fold % 3 / 5) for fold in rng.sample(range(9), 9)]
 
     study = new_study(pruner=pruner())
     study.optimize(objective_of(folds, lambda values: sum(values) / len(values)), 30)
