@@ -39,11 +39,12 @@ class Modeller:
         self._fit_on: list[int] = []
         self._fits: dict[Lesson, Fit] = {}
         """Those that have been needed since they were planned."""
+        self._training_set: TrainingSet | None = None
         self._with_curves: Models | None = None
 
     def observe(self, results: Results) -> None:
         """Note a new result. A fit is only planned here, so a replay pays for none but the last."""
-        self._with_curves = None
+        self._training_set = self._with_curves = None
         lost_its_best = results.losses.shape[1] == 1 and self._false_bests.observe(results)
         if (told := len(results.rows)) >= self._next_fit or lost_its_best:
             self._next_fit = told + min(1 + int(told * TUNED.refit_growth), TUNED.max_refit_gap)
@@ -76,7 +77,9 @@ class Modeller:
         return most_telling(results, limit, self._false_bests.indices)
 
     def _training(self, results: Results) -> TrainingSet:
-        return TrainingSet.of(results, self._chosen(results), self._space)
+        if self._training_set is None:
+            self._training_set = TrainingSet.of(results, self._chosen(results), self._space)
+        return self._training_set
 
     def _fit(self, results: Results, lesson: Lesson) -> Fit:
         """Fit the kernels from their priors, so that a fit depends on its training set alone."""

@@ -45,15 +45,13 @@ class GaussianProcess:
 
     def predict(self, points: Points) -> tuple[Floats, Floats]:
         """The mean and standard deviation of the warped value at each point."""
-        whitened = self.kernel.between(points, self._points) @ self._whitening.T
-        mean = self._prior_mean(points) + whitened @ (self._whitening @ self._residuals)
+        mean, whitened = self._conditioned(points)
         variance = self.kernel.variance(points) - np.einsum("ij,ij->i", whitened, whitened)
         return mean, np.sqrt(np.maximum(variance, 1e-12))
 
     def predict_jointly(self, points: Points) -> tuple[Floats, Floats]:
         """The means of the values to be measured, and the Cholesky factor of their covariance."""
-        whitened = self.kernel.between(points, self._points) @ self._whitening.T
-        mean = self._prior_mean(points) + whitened @ (self._whitening @ self._residuals)
+        mean, whitened = self._conditioned(points)
         covariance = self.kernel.between(points, points) - whitened @ whitened.T
         whitening = whitener(covariance, np.full(len(mean), self.kernel.noise**2))
         return mean, np.asarray(np.linalg.inv(whitening), float)
@@ -68,6 +66,11 @@ class GaussianProcess:
         self._doubts = np.append(self._doubts, np.zeros(len(believed)))
         self._whitening = whitener(self.kernel.between(self._points, self._points), self._noises)
         return believed
+
+    def _conditioned(self, points: Points) -> tuple[Floats, Floats]:
+        """The means at `points`, and their whitened covariances with the results."""
+        whitened = self.kernel.between(points, self._points) @ self._whitening.T
+        return self._prior_mean(points) + whitened @ (self._whitening @ self._residuals), whitened
 
     @property
     def _noises(self) -> Floats:
