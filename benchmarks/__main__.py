@@ -3,6 +3,8 @@
 The peers' curves are kept in curves/, and each module's docstring says how to record them again.
 """
 
+import time
+
 from benchmarks import (
     chart,
     feature_selection,
@@ -21,6 +23,7 @@ from benchmarks.suites import SUITES
 VARIANTS = ["ours-ng", "no-guide", "random-moves", "u01-factors"]
 
 if __name__ == "__main__":
+    start = time.monotonic()
     for name, suite in SUITES.items():
         for who in suite.ours:
             race.record(who, name)
@@ -33,3 +36,4 @@ if __name__ == "__main__":
         module.main()
     for timed in (overhead, scale, parallel):
         timed.main()
+    print(f"All of it took {(time.monotonic() - start) / 60:.0f} minutes.")

@@ -7,7 +7,7 @@ Each seed draws other folds. A curve holds the best CV loss after each subset sc
 
 import random
 import sys
-import warnings
+from functools import partial
 
 import numpy as np
 from sklearn import datasets
@@ -74,10 +74,8 @@ def run(who, task, seed):
 
 
 def main(whos=("pso",)):
-    warnings.simplefilter("ignore")
     for who in whos:
-        seeds = range(SEEDS.get(who, 15))
-        measure.store(who, "selection", {t: [run(who, t, s) for s in seeds] for t in TASKS})
+        measure.store(who, "selection", measure.runs(partial(run, who), TASKS, SEEDS.get(who, 15)))
     ours = measure.stored("pso", "selection") or {}
     for peer in ("sequential", "genetic"):
         theirs = measure.stored(peer, "selection")

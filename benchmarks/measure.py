@@ -7,11 +7,25 @@ figure is the geometric mean over its tasks, each clipped to [1/16, 16], with it
 error over the seeds.
 """
 
+import warnings
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 
 CURVES = Path(__file__).parent / "curves"
+
+
+def runs(run, tasks, seeds):
+    """For each task, `run(task, seed)` on each of so many seeds, using every core."""
+    quietly = delayed(_quietly)
+    done = Parallel(n_jobs=-1)(quietly(run, task, seed) for task in tasks for seed in range(seeds))
+    return {task: done[n * seeds : (n + 1) * seeds] for n, task in enumerate(tasks)}
+
+
+def _quietly(run, task, seed):
+    with warnings.catch_warnings(action="ignore"):
+        return run(task, seed)
 
 
 def store(who, suite, curves):

@@ -7,6 +7,7 @@ import sys
 import time
 import warnings
 from contextlib import contextmanager
+from functools import partial
 
 import joblib
 import numpy as np
@@ -22,7 +23,8 @@ from pso_ask_tell import PSOFeatureSelector, PSOSearchCV
 from pso_ask_tell.adapters.sklearn.run import window_size
 
 WORKERS, CANDIDATES, FOLDS = 32, 100, 5
-TIMED_SEEDS, FITTED_SEEDS = 3, 8
+FITTED_SEEDS = 8
+TIMED_SEEDS = {"equal": 1, "tenfold": 3}  # equal times leave nothing to chance
 SECONDS = {"equal": (0.5, 0.5), "tenfold": (0.15, 1.5)}
 DASK_STRETCH = 4  # with shorter fits, its scheduler on two cores limits both sides
 SPACE = dict.fromkeys("abcd", stats.uniform(0, 1))
@@ -101,7 +103,7 @@ def wall_times(backends=("threading", "loky", "dask")):
         with on_dask() if backend == "dask" else warm_workers(backend):
             for name, seconds in SECONDS.items():
                 stretched = tuple(s * (DASK_STRETCH if backend == "dask" else 1) for s in seconds)
-                runs = np.array([race(stretched, seed) for seed in range(TIMED_SEEDS)])
+                runs = np.array([race(stretched, seed) for seed in range(TIMED_SEEDS[name])])
                 search, selector = np.median(runs[:, 1:3] / runs[:, :1], axis=0)
                 random, _, _, their_loss, our_loss = np.median(runs, axis=0)
                 print(
@@ -122,10 +124,7 @@ def curve(kind, task, seed, **options):
 
 def cost_in_fits():
     def curves(kind, **options):
-        return {
-            task: np.array([curve(kind, task, seed, **options) for seed in range(FITTED_SEEDS)])
-            for task in TASKS
-        }
+        return measure.runs(partial(curve, kind, **options), TASKS, FITTED_SEEDS)
 
     random, serial = curves(RandomizedSearchCV), curves(PSOSearchCV, batch_size=1)
     print(f"window 1 vs random: {measure.describe(serial, random)}", flush=True)

@@ -7,17 +7,10 @@ WHO is a name from tuners.py, and SUITE one from suites.py. A recording replaces
 """
 
 import sys
-import warnings
-
-from joblib import Parallel, delayed
+from functools import partial
 
 from benchmarks import measure
 from benchmarks.suites import SUITES
-
-
-def run_task(who, suite, task, seeds):
-    warnings.simplefilter("ignore")
-    return [suite.protocol(who, task, seed) for seed in range(seeds)]
 
 
 def record(who, name, seeds=None):
@@ -25,10 +18,8 @@ def record(who, name, seeds=None):
     if not suite.is_available:
         print(f"Skipping {name}: set YAHPO_DATA, as benchmarks/tasks/yahpo.py explains.")
         return
-    curves = Parallel(n_jobs=-1)(
-        delayed(run_task)(who, suite, task, seeds or suite.seeds) for task in suite.tasks
-    )
-    measure.store(who, name, dict(zip(suite.tasks, curves, strict=True)))
+    run = partial(suite.protocol, who)
+    measure.store(who, name, measure.runs(run, suite.tasks, seeds or suite.seeds))
 
 
 def main(verb, whos, *rest):

@@ -29,7 +29,7 @@ def bowl(params):
 
 
 def suggested(trial, count=10):
-    return {name: trial.suggest_float(name, -5, 5) for name in floats(count)}
+    return {f"x{i}": trial.suggest_float(f"x{i}", -5, 5) for i in range(count)}
 
 
 def large_searches():

@@ -5,7 +5,7 @@ python -m benchmarks.sklearn_search [WHO ...]     record these (default: pso), t
 
 import sys
 import time
-import warnings
+from functools import partial
 
 import numpy as np
 import optuna
@@ -100,6 +100,7 @@ def optuna_search(estimator, space, **options):
     def log(low, high):
         return d.FloatDistribution(low, high, log=True)
 
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     space = converted(
         space,
         log=log,
@@ -157,12 +158,8 @@ def run(who, task, seed):
 
 
 def main(whos=("pso",)):
-    warnings.simplefilter("ignore")
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     for who in whos:
-        runs = {
-            task: [run(who, task, seed) for seed in range(SEEDS.get(who, 15))] for task in TASKS
-        }
+        runs = measure.runs(partial(run, who), TASKS, SEEDS.get(who, 15))
         measure.store(who, "search_results", {task: [r[1] for r in runs[task]] for task in TASKS})
         if who != "halving":  # its early scores are on part of the data, so they make no curve
             measure.store(who, "search", {task: [r[0] for r in runs[task]] for task in TASKS})

@@ -39,6 +39,7 @@ ROUNDS = _named("lgbm:{}", "concrete mlc_churn cells") + _named(
     "mlp:{}", "concrete credit_data cells"
 )
 MIXINT = _named("coco:bbob-mixint:{}:10:1", range(1, 25, 2))
+EIGHT_FUNCTIONS = "2 6 7 10 14 15 20 22"  # none of those that are held out
 SOME_OF_EACH = NETS[:4] + BOOSTS[:4]
 PRUNED = ("ours", *_named("ours+{}", "ours median hyperband asha"))
 WARM, RECOMMENDING = ("ours", "ours+prior"), ("ours", "ours+recommend")
@@ -55,6 +56,8 @@ TUNED_ON = {
     "parallel8": Suite(TAB + MIXINT, partial(by_trials, workers=8)),
     "bbob5": Suite(_named("coco:bbob:{}:5:1", range(1, 25))),
     "mixint10": Suite(MIXINT),
+    "idle20": Suite(_named("sparse:20:coco:bbob:{}:5:1", EIGHT_FUNCTIONS)),
+    "idle50": Suite(_named("sparse:50:coco:bbob:{}:5:1", EIGHT_FUNCTIONS)),
     "long10": Suite(
         _named("coco:bbob:{}:10:1", range(1, 25, 2)), partial(by_trials, trials=500), 3
     ),

@@ -5,14 +5,15 @@ python -m benchmarks.swarm_quality [WHO ...]     record these (default: swarm), 
 
 import sys
 import tempfile
-import warnings
 from contextlib import chdir
+from functools import partial
 
 import numpy as np
 
 from benchmarks import measure
 
 SEEDS = {"ngpso": 3, "swarm": 15}  # by what each can afford; the others get 5
+FUNCTIONS = [f"f{number}" for number in range(1, 25)]
 CHECKPOINTS = 200  # kept of each curve, evenly spaced
 
 
@@ -69,35 +70,27 @@ def run_nevergrad(evaluate, lower, upper, budget, seed):
 RUNNERS = {"swarm": run_swarm, "pyswarms": run_pyswarms, "pymoo": run_pymoo, "ngpso": run_nevergrad}
 
 
-def curve(run, problem, seed):
-    losses, budget = [], 1000 * problem.dimension
+def curve(run, dimension, function, seed):
+    import cocoex
+
+    problem = cocoex.BareProblem("bbob", int(function.removeprefix("f")), dimension, 1)
+    losses, budget = [], 1000 * dimension
 
     def evaluate(positions):
         losses.append(problem(np.array(positions)))
         return losses[-1]
 
-    edge = np.full(problem.dimension, 5.0)
+    edge = np.full(dimension, 5.0)
     run(evaluate, -edge, edge, budget, seed)
     stride = budget // CHECKPOINTS
     return np.minimum.accumulate(np.concatenate(losses))[stride - 1 : budget : stride]
 
 
-def record(run, dimension, seeds):
-    import cocoex
-
-    problems = {f"f{n}": cocoex.BareProblem("bbob", n, dimension, 1) for n in range(1, 25)}
-    return {
-        name: np.array([curve(run, problem, seed) for seed in seeds])
-        for name, problem in problems.items()
-    }
-
-
 def main(whos=("swarm",)):
-    warnings.simplefilter("ignore")
     for who in whos:
         for dimension in (10, 30):
-            curves = record(RUNNERS[who], dimension, range(SEEDS.get(who, 5)))
-            measure.store(who, f"swarm{dimension}", curves)
+            run = partial(curve, RUNNERS[who], dimension)
+            measure.store(who, f"swarm{dimension}", measure.runs(run, FUNCTIONS, SEEDS.get(who, 5)))
     measure.show(["swarm"], RUNNERS, ["swarm10", "swarm30"])
 
 
