@@ -20,7 +20,7 @@ def passed_checks(estimator):
 
 @pytest.mark.parametrize(
     ("model", "space"),
-    [(Ridge(), {"alpha": [0.1, 1.0]}), (LogisticRegression(), {"C": [0.1, 1.0]})],
+    [(Ridge(), {"alpha": [0.1, 1.0]}), (LogisticRegression(), {"alpha": [0.1, 1.0]})],
 )
 @pytest.mark.parametrize("error_score", [float("nan"), "raise"])
 def test_the_search_passes_every_check_that_randomized_search_does(model, space, error_score):

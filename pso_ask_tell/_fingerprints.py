@@ -19,21 +19,42 @@ _MAX_DEPTH = 40
 _SCALARS = (type(None), bool, int, float, complex, str, bytes)
 _FOLLOWED_GLOBALS = (*_SCALARS, tuple, list, dict, set, frozenset, np.ndarray, np.generic)
 
+PYTHON = sys.implementation.cache_tag
+
+
+class Unportable(str):
+    """A digest that another version of Python makes differently, as one of bytecode."""
+
+    def may_have_been(self, saved: str | None) -> bool:
+        return saved is not None
+
+
+def agree(saved: str | None, given: str | None, saved_by: str | None) -> bool:
+    """`saved_by` is the `PYTHON` that made `saved`, if that is known."""
+    if saved == given or saved_by == PYTHON:
+        return saved == given
+    return isinstance(given, Unportable) and given.may_have_been(saved)
+
 
 def of_behaviour(value: object) -> str:
     """Changes with all that `value` holds, the code of the user's own functions included."""
-    return _Behaviour().digest([value])  # a bare string, perhaps a secret, would be shown as it is
+    return _Behaviour().fingerprint(value)
 
 
 def of_choice(value: object) -> str:
     """Says which choice this is. Training a model or editing a named function leaves it alone."""
-    return _Choice().digest([value])
+    return _Choice().fingerprint(value)
 
 
 class _Behaviour:
     def __init__(self) -> None:
         # Holding each object keeps its address from being used again.
         self._known: dict[int, tuple[object, str]] = {}
+        self._has_bytecode = False
+
+    def fingerprint(self, value: object) -> str:
+        digest = self.digest([value])  # a bare string, perhaps a secret, would be shown as it is
+        return Unportable(digest) if self._has_bytecode else digest
 
     def digest(self, value: object, depth: int = 0) -> str:
         if type(value) in _SCALARS:
@@ -65,6 +86,7 @@ class _Behaviour:
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, CodeType):
+            self._has_bytecode = True
             return value.co_code, value.co_consts, value.co_names
         if hasattr(value, "get_params"):
             return self._estimator(value)

@@ -52,6 +52,26 @@ def test_a_fitted_search_and_its_checkpoint(copy_of):
     assert clone(fitted).set_params(checkpoint=None).fit(X, y).best_score_ > 0.98
 
 
+def test_lambdas_among_choices_are_known_though_python_compiles_them_anew():
+    optimizer = Optimizer.load(FOLDER / "lambdas.json", space=MADE["WITH_LAMBDAS"])
+    assert [(t.params["shape"](3), t.value) for t in optimizer.trials] in (
+        [(4, 4), (6, 6)],
+        [(6, 6), (4, 4)],
+    )
+
+
+def test_a_scorer_from_another_python_is_taken_on_trust_once(copy_of):
+    path = copy_of("lambda-search.json")
+    with pytest.raises(ValueError, match="with other data"):
+        MADE["scored_by_a_lambda"](checkpoint=path).fit(X + 1, y)
+    with pytest.warns(UserWarning, match="your code in the scoring cannot be compared"):
+        search = MADE["scored_by_a_lambda"](checkpoint=path, n_iter=13).fit(X, y)
+    stored = Optimizer.load(FOLDER / "lambda-search.json").trials
+    assert search.cv_results_["params"][:12] == [trial.params for trial in stored]
+    with pytest.raises(ValueError, match="with other scoring"):
+        MADE["search"](checkpoint=path, scoring=lambda model, X, y: 0).fit(X, y)
+
+
 def test_a_fitted_selector_and_its_checkpoint(copy_of):
     resumed = MADE["selector"](checkpoint=copy_of("selector.json"), n_iter=14).fit(X, y)
     for selector in joblib.load(FOLDER / "selector.joblib"), resumed:

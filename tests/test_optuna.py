@@ -172,7 +172,6 @@ def outside_disc(trial):
     return math.hypot(trial.params["x"] - 0.2, trial.params["y"] - 0.15) - 0.1
 
 
-@pytest.mark.skipif(not hasattr(optuna.Trial, "set_constraint"), reason="needs Optuna 5")
 def test_set_constraint():
     def objective(trial):
         loss = bowl(trial)

@@ -250,14 +250,9 @@ def test_a_failed_check_of_the_constraints_leaves_them_unknown(broken):
     assert SymmetricPSOSampler().recommend(study).params["x"] >= 0.5
 
 
-def set_constraint(trial, value):
-    """What Optuna 5's `set_constraint` stores, which Optuna 4 must be able to read too."""
-    trial.storage.set_trial_system_attr(trial._trial_id, "constraints:half", value)
-
-
 def test_named_constraints_that_come_later_leave_the_earlier_trials_unknown():
     def objective(trial):
-        set_constraint(trial, 0.5 - minimise_x(trial))
+        trial.set_constraint("half", 0.5 - minimise_x(trial))
         return trial.params["x"]
 
     study = new_study()
@@ -271,7 +266,7 @@ def test_named_constraints_that_come_later_leave_the_earlier_trials_unknown():
 def test_an_objective_may_set_a_constraint_only_when_it_is_broken():
     def objective(trial):
         if minimise_x(trial) < 0.5:
-            set_constraint(trial, 0.5 - trial.params["x"])
+            trial.set_constraint("half", 0.5 - trial.params["x"])
         return trial.params["x"]
 
     study = new_study()

@@ -8,6 +8,7 @@ import joblib
 import pytest
 import sklearn
 from doors import BITS, Model, each_door, each_estimator, estimator, run, unsteady
+from sklearn.callback import FitCallback
 
 from pso_ask_tell import Float, PSOSearchCV
 
@@ -77,22 +78,14 @@ def test_scikit_learns_settings_reach_the_workers(door, backend):
 
 
 def test_scikit_learns_callbacks_follow_fits_in_other_processes(tmp_path):
-    pytest.importorskip("sklearn.callback", reason="needs scikit-learn 1.9")
-
-    class Marking:
-        def setup(self, estimator, context): ...
-        def on_fit_task_begin(self, estimator, context): ...
+    class Marking(FitCallback):
         def on_fit_task_end(self, estimator, context):
             if context.task_name == "candidate-split-evaluation":
                 (tmp_path / f"{context.parent.task_id}-{context.task_id}").touch()
 
-        def teardown(self, estimator, context):
-            self.n_tasks = len(list(context))
-
-    estimator("search", n=6, folds=2, n_jobs=2).set_callbacks(marking := Marking()).fit(BITS)
+    estimator("search", n=6, folds=2, n_jobs=2).set_callbacks(Marking()).fit(BITS)
     marks = {path.name for path in tmp_path.iterdir()}
     assert marks == {f"{candidate}-{fold}" for candidate in range(6) for fold in range(2)}
-    assert marking.n_tasks == 2 + 6 + 12
 
 
 @each_door

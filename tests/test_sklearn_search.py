@@ -9,9 +9,10 @@ import pytest
 import sklearn
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, clone
+from sklearn.callback import FitCallback
 from sklearn.datasets import load_iris
 from sklearn.exceptions import FitFailedWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, KFold, RandomizedSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline
@@ -19,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from pso_ask_tell import Categorical, Float, Int, PSOSearchCV
+from pso_ask_tell import Categorical, Float, Int, PSOSearchCV, plot
 
 X, y = load_iris(return_X_y=True)
 SVC_SPACE = {"C": stats.loguniform(1e-3, 1e3), "kernel": ["rbf", "linear"]}
@@ -236,28 +237,41 @@ def test_results_optimizer_and_plots_agree_when_the_best_lies_outside(checkpoint
     )
     assert (optimizer.best.number, optimizer.best.value) == (search.best_index_, -1) == (1, -1)
     assert max(params["a"] for params in results["params"][2:]) > 1.9
-    plot = pytest.importorskip("pso_ask_tell.plot")
     assert plot.plot_progress(search).lines[0].get_ydata()[-1] == search.best_score_
     plot.plot_parameters(search)
     plot.plot_paths(search, "a", "a")
 
 
 def test_scikit_learns_callbacks_see_every_fit_and_can_stop_the_search():
-    pytest.importorskip("sklearn.callback", reason="needs scikit-learn 1.9")
     ended = Counter()
 
-    class StopAfterFive:
-        def setup(self, estimator, context): ...
-        def teardown(self, estimator, context): ...
-        def on_fit_task_begin(self, estimator, context): ...
+    class StopAfterFive(FitCallback):
         def on_fit_task_end(self, estimator, context):
             ended[context.task_name] += 1
             return ended["candidate"] == 5
 
-    search = PSOSearchCV(LogisticRegression(max_iter=999), {"C": Float(0.1, 1)}, cv=2)
+    search = PSOSearchCV(SVC(), {"C": Float(0.1, 1)}, cv=2)
     search.set_callbacks(StopAfterFive()).fit(X, y)
     assert len(tried(search, "C")) == 5
     assert ended["candidate-split-evaluation"] == 10
+
+
+@pytest.mark.parametrize("kind", [RandomizedSearchCV, PSOSearchCV])
+def test_a_callback_gets_the_weights_of_the_rows_that_are_fitted(kind):
+    sizes = set()
+
+    class Weighing(FitCallback):
+        def on_fit_task_end(self, estimator, context, *, sample_weight=None):
+            if sample_weight is not None:
+                sizes.add((context.task_name, len(sample_weight)))
+
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = SVC().set_fit_request(sample_weight=False).set_score_request(sample_weight=False)
+        search = kind(model, {"C": [0.1, 1]}, n_iter=2, cv=2)
+        search.set_callbacks(Weighing().set_on_fit_task_end_request(sample_weight=True))
+        search.fit(X[:100], y[:100], sample_weight=np.ones(100))
+    whole = {("fit", 100), ("refit-with-best-params", 100)}
+    assert sizes == whole | {("candidate-split-evaluation", 50)}
 
 
 def test_a_killed_search_resumes_without_repeating(tmp_path, monkeypatch):

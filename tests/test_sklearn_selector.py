@@ -1,5 +1,7 @@
+import lightgbm
 import numpy as np
 import pandas as pd
+import polars
 import pytest
 import sklearn
 from sklearn.compose import make_column_selector, make_column_transformer
@@ -80,14 +82,13 @@ def test_a_column_of_text_reaches_a_pipeline_that_encodes():
 
 
 def test_lightgbm_gets_its_categories():
-    model = pytest.importorskip("lightgbm").LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1)
+    model = lightgbm.LGBMClassifier(n_estimators=20, n_jobs=1, verbose=-1)
     model.set_params(min_child_samples=5)
     selector = PSOFeatureSelector(model, cv=2).fit(TABLE.astype({"city": "category"}), IS_ROME)
     assert (selector.get_feature_names_out().tolist(), selector.best_score_) == (["city"], 1)
 
 
 def test_a_polars_frame_stays_one():
-    polars = pytest.importorskip("polars")
 
     class Picky(LinearRegression):
         def fit(self, X, y):

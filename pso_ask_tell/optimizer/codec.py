@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from pso_ask_tell import _fingerprints
 from pso_ask_tell._types import Floats
 from pso_ask_tell.space.parameters import Bool, Categorical, Float, Int, Ordered, Parameter
 from pso_ask_tell.space.space import Space
@@ -140,9 +141,9 @@ def dump_space(space: Mapping[str, Parameter]) -> list[Any]:
     return [[name, _dump_parameter(parameter)] for name, parameter in space.items()]
 
 
-def load_space(data: list[Any], given: Space) -> Space:
+def load_space(data: list[Any], given: Space, python: str | None) -> Space:
     """Rebuild a space, taking from `given` the choices that are live objects."""
-    return Space({name: _load_parameter(name, item, given) for name, item in data})
+    return Space({name: _load_parameter(name, item, given, python) for name, item in data})
 
 
 def _dump_parameter(parameter: Parameter) -> Any:
@@ -152,15 +153,15 @@ def _dump_parameter(parameter: Parameter) -> Any:
     if parameter.weights:
         content["weights"] = list(map(dump_number, parameter.weights))
     if any(parameter.fingerprints):
-        content["fingerprints"] = list(parameter.fingerprints)
+        content["fingerprints"] = [known and str(known) for known in parameter.fingerprints]
     kind = next(kind for kind in (Bool, Ordered, Categorical) if isinstance(parameter, kind))
     return {kind.__name__: content}
 
 
-def _load_parameter(name: str, data: Any, given: Space) -> Any:
+def _load_parameter(name: str, data: Any, given: Space, python: str | None) -> Any:
     ((tag, content),) = data.items()
     mine = given.get(name)
-    if isinstance(mine, Categorical) and not _has_choices(mine, content):
+    if isinstance(mine, Categorical) and not _has_choices(mine, content, python):
         raise LiveObjectError(
             f"{name!r} was saved with other choices than {mine}, or with these in another order. "
             "Pass the original choices."
@@ -186,9 +187,10 @@ def _load_parameter(name: str, data: Any, given: Space) -> Any:
         ) from None
 
 
-def _has_choices(parameter: Categorical, saved: dict[str, Any]) -> bool:
+def _has_choices(parameter: Categorical, saved: dict[str, Any], python: str | None) -> bool:
     # As text, since 1 == True. Version 1 has no fingerprints.
     ours, theirs = dump(list(parameter.choices)), saved.get("choices")
-    return json.dumps(ours, sort_keys=True) == json.dumps(theirs, sort_keys=True) and (
-        "fingerprints" not in saved or saved["fingerprints"] == list(parameter.fingerprints)
+    pairs = zip(saved.get("fingerprints", ()), parameter.fingerprints, strict=False)
+    return json.dumps(ours, sort_keys=True) == json.dumps(theirs, sort_keys=True) and all(
+        _fingerprints.agree(old, new, python) for old, new in pairs
     )

@@ -65,8 +65,7 @@ def _of_study(study: Any) -> Ranking:
     trials = [t for t in study.get_trials(deepcopy=False) if t.state.is_finished() and t.params]
 
     def outcome(trial: Any) -> Outcome:
-        named = getattr(trial, "constraints", {}).values()  # from Optuna 5
-        constraints = tuple(named or trial.system_attrs.get("constraints") or ())
+        constraints = tuple(trial.constraints.values())
         pruned_at = trial.last_step if trial.state.name == "PRUNED" else None
         return Outcome(signed(trial.values or failed), constraints, pruned_at)
 

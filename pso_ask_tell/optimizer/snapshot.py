@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pso_ask_tell import _checks
+from pso_ask_tell import _checks, _fingerprints
 from pso_ask_tell.optimizer import codec, storage
 from pso_ask_tell.optimizer.curves import Training
 from pso_ask_tell.optimizer.directions import Directions
@@ -88,7 +88,7 @@ class Snapshot:
 
     def setup_json(self) -> dict[str, Any]:
         """The part that no trial changes."""
-        return self._setup(codec.dump_space)
+        return self._setup(codec.dump_space) | {"python": _fingerprints.PYTHON}
 
     def progress_json(self, skipped_trials: int = 0) -> dict[str, Any]:
         return self._progress(codec.dump, codec.dump_data, skipped_trials)
@@ -101,7 +101,10 @@ class Snapshot:
         try:
             settings = state["settings"]
             dynamics = dynamics or codec.load_dynamics(settings["dynamics"])
-            live = {key: codec.load_space(state[key], given) for key in ("extent", "space")}
+            live = {
+                key: codec.load_space(state[key], given, state.get("python"))
+                for key in ("extent", "space")
+            }
             return cls._parse(
                 state | live | {"settings": settings | {"dynamics": dynamics}}, codec.load
             )

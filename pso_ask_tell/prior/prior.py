@@ -33,7 +33,7 @@ class Ranking(NamedTuple):
             spread = np.linspace(n_best, len(order) - 1, size - n_best, dtype=int)
             order = order[[*range(n_best), *spread]]
         scores = ndtri((np.take(self.ranks, order) - 0.5) / len(self.ranks))
-        return list(map(Scored, map(self.point, order.tolist()), scores.tolist()))
+        return list(map(Scored, map(self.point, order.tolist()), scores.tolist(), strict=False))
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +65,7 @@ class Prior:
                     f"search has {list(ours)}. Give them the same names, or leave that prior out."
                 )
 
-    def translated(self, translate: Callable[[Point], Point]) -> "Prior":
+    def translated(self, translate: Callable[[Point], Point]) -> Prior:
         """The same prior in other terms. Points that keep no value are dropped."""
 
         def kept(group: Iterable[Scored]) -> list[Scored]:

@@ -68,7 +68,9 @@ class Checkpoint:
         # Errors alone are not worth keeping once they bar the way: their cause may be mended.
         is_void = bool(run) and all("error" in trial for trial in state["trials"])
         try:
-            resuming.check_fingerprints(run.get("fingerprints", {}), self._fingerprints)
+            resuming.check_fingerprints(
+                run.get("fingerprints", {}), self._fingerprints, state.get("python")
+            )
         except ValueError:
             if is_void and not backlog.results:
                 return given, Backlog()

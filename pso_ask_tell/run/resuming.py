@@ -1,19 +1,34 @@
 """Squares a saved search with the one that a run was given. A `ValueError` says why it cannot."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from pso_ask_tell import _fingerprints
 from pso_ask_tell.optimizer import codec
 from pso_ask_tell.optimizer.search import Search
 from pso_ask_tell.optimizer.snapshot import Snapshot
 from pso_ask_tell.space.space import Space
 
 
-def check_fingerprints(saved: Mapping[str, str], given: Mapping[str, str]) -> None:
+def check_fingerprints(
+    saved: Mapping[str, str], given: Mapping[str, str], python: str | None = None
+) -> None:
+    """`python` names the version that made the saved ones."""
     if bool(saved) != bool(given):
         raise ValueError("It is of another kind of search.")
-    if changed := [name for name in {**given, **saved} if saved.get(name) != given.get(name)]:
+    unlike = [name for name in {**given, **saved} if saved.get(name) != given.get(name)]
+    if changed := [
+        n for n in unlike if not _fingerprints.agree(saved.get(n), given.get(n), python)
+    ]:
         raise ValueError(f"It is of a search with other {' and '.join(changed)}.")
+    if unchecked := [name for name in unlike if type(given[name]) is _fingerprints.Unportable]:
+        warnings.warn(
+            f"The checkpoint may be from another version of Python, so your code in the "
+            f"{' and '.join(unchecked)} cannot be compared with it, and is taken to be unchanged. "
+            "If it has changed, choose another file.",
+            stacklevel=2,
+        )
 
 
 def loaded(state: Any, given: Search) -> Search:

@@ -36,7 +36,7 @@ class _Seen:
     first: int = 0
     last: int = 0
 
-    def declared(self, name: str, parameter: Parameter) -> "_Seen":
+    def declared(self, name: str, parameter: Parameter) -> _Seen:
         widest = covering(name, self.widest, parameter)
         if widest == self.widest:
             return replace(self, latest=parameter)
@@ -199,7 +199,7 @@ def _with_headroom(old: Parameter, new: Parameter) -> Parameter:
             low = new.low - int(new.low - low) // new.step * new.step
             return replace(new, low=low, high=int(high))
         return replace(new, low=low, high=high)
-    except (ValueError, OverflowError):  # no number has room for more
+    except ValueError, OverflowError:  # no number has room for more
         return new
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -237,7 +237,7 @@ class Categorical(_Base):
         object.__setattr__(self, "fingerprints", fingerprints)
         super().__init__(when=state["when"])
 
-    def has_choices_of(self, other: "Categorical") -> bool:
+    def has_choices_of(self, other: Categorical) -> bool:
         """Internal: whether an index means the same in both."""
         is_same_kind = isinstance(self, Ordered) == isinstance(other, Ordered)
         return is_same_kind and (self.choices is other.choices or self._indices == other._indices)
@@ -279,7 +279,7 @@ class Ordered(Categorical):
     _MAX_CHOICES = MAX_ORDERED
 
 
-Parameter: TypeAlias = Float | Int | Categorical
+type Parameter = Float | Int | Categorical
 
 
 def identity(choice: object) -> Hashable:

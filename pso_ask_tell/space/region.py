@@ -29,19 +29,19 @@ class Region:
             for bound in ("low", "high", "step")
         )
 
-    def holding(self, codes: Mapping[str, float]) -> "Region":
+    def holding(self, codes: Mapping[str, float]) -> Region:
         """This region with the named parameters fixed, and active whatever their conditions."""
         region = self.presetting(codes)
         region._forced = self._forced | {self.space.columns[name] for name in codes}
         return region
 
-    def presetting(self, codes: Mapping[str, float]) -> "Region":
+    def presetting(self, codes: Mapping[str, float]) -> Region:
         """This region with the named parameters fixed wherever their conditions hold."""
         region = copy.copy(self)
         region._fixed = self._fixed | {self.space.columns[n]: code for n, code in codes.items()}
         return region
 
-    def wanting(self, codes: Mapping[str, float]) -> "Region":
+    def wanting(self, codes: Mapping[str, float]) -> Region:
         """This region with the allowed values nearest to these, and parents that switch them on.
 
         Values that are already fixed stay, and so does a condition that they rule out.

@@ -73,7 +73,7 @@ class Space(Mapping[str, Parameter]):
         """Refuse a parameter that is never active. A stored or inferred space may have one."""
         check_reachable(self._parameters, self.conditions)
 
-    def covering(self, other: "Space") -> "Space":
+    def covering(self, other: Space) -> Space:
         """The unconditional space that holds both. This space's columns keep their places."""
         names = self._parameters | other._parameters
         return Space({n: covering(n, self.get(n, p), p) for n, p in names.items()})
@@ -122,6 +122,9 @@ class Space(Mapping[str, Parameter]):
             rows[..., column] = np.interp(units[..., column], edges, np.arange(len(edges))) - 0.5
         if self._log.size:
             rows[..., self._log] = np.exp(rows[..., self._log])
+        # Rounding would leave a move that stops at a wall beside it, as 10.000000000000002.
+        np.copyto(rows, self.low, where=units <= 0)
+        np.copyto(rows, self.high, where=units >= 1)
         return self.snap(rows)
 
     def snap(self, rows: Floats) -> Floats:

@@ -27,7 +27,7 @@ class StockedGenerator(Generator):
         vars(self).update(state)
 
 
-def for_one_move(
+def for_one_move[Drawn](
     part: object, shape: tuple[int, ...], rng: Generator, draw: Callable[[int], list[Drawn]]
 ) -> Drawn:
     """`draw(n)` makes what `part` needs for n moves of `shape`. A plain generator keeps none."""

@@ -70,7 +70,7 @@ def code_of(distribution: BaseDistribution, value: Any) -> float:
             return next((float(i) for i, c in choices if _is_same_choice(c, value)), UNFIT)
     try:
         code = float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return UNFIT
     _, is_int, is_log = _kind(distribution)
     if not abs(code) <= (MAX_INT if is_int else _MAX_FLOAT):
@@ -126,7 +126,7 @@ def _kind(distribution: BaseDistribution) -> tuple[type, bool, bool]:
 def _is_same_choice(one: Any, other: Any) -> bool:
     """Equal, but for a trip through JSON, which turns tuples into lists and keys into text."""
     if isinstance(one, tuple | list) and isinstance(other, tuple | list):
-        return len(one) == len(other) and all(map(_is_same_choice, one, other))
+        return len(one) == len(other) and all(map(_is_same_choice, one, other, strict=False))
     if isinstance(one, dict) and isinstance(other, dict):
         return _is_same_choice(*([(str(k), v) for k, v in d.items()] for d in (one, other)))
     if isinstance(one, Real) and isinstance(other, Real):

@@ -48,7 +48,7 @@ def write_constraints(study: Study, trial: FrozenTrial, values: list[float] | No
 def stored_constraints(trial: FrozenTrial) -> list[float] | None:
     """None if the trial stored none, and NaN if `constraints_func` failed on it.
 
-    This reads the attributes, as Optuna 4 knows nothing of those that `set_constraint` writes.
+    This reads the attributes, since `FrozenTrial.constraints` does not tell those two apart.
     """
     attrs = trial.system_attrs
     named = [attrs[key] for key in sorted(attrs) if key.startswith(f"{_CONSTRAINTS}:")]

@@ -1,4 +1,4 @@
-"""Reports a search's progress to scikit-learn's callbacks, which exist from version 1.9."""
+"""Reports a search's progress to scikit-learn's callbacks."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -10,7 +10,7 @@ from pso_ask_tell.optimizer.trials import Trial
 
 
 class Tasks:
-    """The tasks of a fit, for an estimator or a scikit-learn that has no callbacks."""
+    """The tasks of a fit, for an estimator that has no callbacks."""
 
     def whole_fit(self) -> Any:
         return nullcontext()
@@ -33,12 +33,19 @@ class Tasks:
 class ReportedTasks(Tasks):
     """The tree of tasks: the fit, the search, its candidates and their folds, and the refit."""
 
-    def __init__(self, search: Any, root: Any, data: dict[str, Any]) -> None:
-        self._search, self._root, self._data = search, root, data
+    def __init__(self, search: Any, X: Any, y: Any, metadata: Any) -> None:
+        """`metadata` holds what was routed to each hook."""
+        self._search, self._metadata = search, metadata
+        self._root = private.callback_context(search, max_subtasks=1 + (search.refit is not False))
+        self._at_begin = {"X": X, "y": y, "metadata": metadata.on_fit_task_begin}
+        self._at_end = {"X": X, "y": y, "metadata": metadata.on_fit_task_end}
         self._candidates: dict[int, tuple[Any, list[Any]]] = {}
 
-    def whole_fit(self) -> Any:
-        return self._reported(self._root, **self._data)
+    @contextmanager
+    def whole_fit(self) -> Iterator[None]:
+        self._root.call_on_fit_task_begin(estimator=self._search, **self._at_begin)
+        yield
+        self._root.call_on_fit_task_end(estimator=self._search, **self._at_end)
 
     @contextmanager
     def searching(self, n_candidates: int, n_splits: int) -> Iterator[None]:
@@ -46,16 +53,13 @@ class ReportedTasks(Tasks):
         self._context = self._root.subcontext(
             task_name="search", max_subtasks=n_candidates, sequential_subtasks=False
         )
-        with self._reported(self._context):
-            yield
-            # Each job is pickled with the tree, on another thread, so it could not grow till now.
-            for candidate, _ in self._candidates.values():
-                private.attach_subcontext(candidate)
+        self._context.call_on_fit_task_begin(estimator=self._search)
+        yield
+        self._context.call_on_fit_task_end(estimator=self._search)
 
     def fold_arguments(self, number: int, fold: int) -> dict[str, Any]:
         if number not in self._candidates:
-            candidate = private.detached_subcontext(
-                self._context,
+            candidate = self._context.subcontext(
                 task_name="candidate",
                 task_id=number,
                 max_subtasks=self._n_splits,
@@ -66,7 +70,8 @@ class ReportedTasks(Tasks):
                 for task_id in range(self._n_splits)
             ]
             self._candidates[number] = candidate, folds
-        return {"caller": self._search, "callback_ctx": self._candidates[number][1][fold]}
+        context = self._candidates[number][1][fold]
+        return {"caller": self._search, "callback_ctx": context, "callback_params": self._metadata}
 
     def end_candidate(self, optimizer: Optimizer, trial: Trial) -> bool:
         if trial.number not in self._candidates:  # all its fits came from a checkpoint
@@ -78,20 +83,6 @@ class ReportedTasks(Tasks):
     def refitting(self, estimator: Any) -> Iterator[None]:
         context = self._root.subcontext(task_name="refit-with-best-params")
         with context.propagate_callback_context(estimator):
-            context.call_on_fit_task_begin(estimator=self._search, **self._data)
+            context.call_on_fit_task_begin(estimator=self._search, **self._at_begin)
             yield
-        context.call_on_fit_task_end(estimator=self._search, **self._data)
-
-    @contextmanager
-    def _reported(self, context: Any, **data: Any) -> Iterator[None]:
-        context.call_on_fit_task_begin(estimator=self._search, **data)
-        yield
-        context.call_on_fit_task_end(estimator=self._search, **data)
-
-
-def tasks_of(search: Any, X: Any, y: Any, sample_weight: Any) -> Tasks:
-    root = private.callback_context(search, max_subtasks=1 + (search.refit is not False))
-    metadata = None if sample_weight is None else {"sample_weight": sample_weight}
-    if root is None:
-        return Tasks()
-    return ReportedTasks(search, root, {"X": X, "y": y, "metadata": metadata})
+        context.call_on_fit_task_end(estimator=self._search, **self._at_end)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import joblib
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
@@ -16,6 +15,7 @@ from pso_ask_tell import _fingerprints
 from pso_ask_tell._types import Indices
 from pso_ask_tell.adapters.sklearn import private
 from pso_ask_tell.adapters.sklearn.callbacks import Tasks
+from pso_ask_tell.adapters.sklearn.data_digest import DataDigest
 from pso_ask_tell.adapters.sklearn.seeding import seeded
 from pso_ask_tell.adapters.sklearn.workers import is_lost_job
 from pso_ask_tell.optimizer.outcome import Outcome
@@ -73,7 +73,7 @@ class CrossValidator:
             "scoring": (scoring, self.metric, self.return_train_score),
         }
         digests = {name: _fingerprints.of_behaviour(part) for name, part in parts.items()}
-        return {"data": joblib.hash((self.X, self.y)), **digests}
+        return {"data": DataDigest.of((self.X, self.y)), **digests}
 
     @property
     def n_parts(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 import joblib
 
 from pso_ask_tell.adapters.sklearn.cross_validator import CrossValidator
+from pso_ask_tell.adapters.sklearn.data_digest import DataDigest
 from pso_ask_tell.optimizer import codec, storage
 from pso_ask_tell.optimizer.record import Move
 from pso_ask_tell.optimizer.search import Search
@@ -81,7 +82,7 @@ def _moved(move: Move, old: Search, region: Region) -> Move:
     """The same values, as a row of today's space."""
     try:
         return move._replace(row=region.full_space.encode(old.region.full_space.decode(move.row)))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(_OTHER_SPACE) from None
 
 
@@ -92,7 +93,7 @@ def _identity(owner: Any, data: Any, old: Search, validator: CrossValidator) -> 
         "param_distributions": old.region.space,
         "initial_params": owner.initial_params,
     }
-    return {"data": joblib.hash(data), "folds": joblib.hash(owner.cv)} | {
+    return {"data": DataDigest.of(data), "folds": DataDigest.of(owner.cv)} | {
         name: joblib.hash(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(part)))
         for name, part in settings.items()
     }

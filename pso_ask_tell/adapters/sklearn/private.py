@@ -1,13 +1,15 @@
 """Every use of scikit-learn's and joblib's private names, but for the hooks that we override."""
 
-import copy
+import pickle
 from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
 import joblib
+import numpy as np
 from joblib._utils import eval_expr
 from joblib.externals.loky.process_executor import TerminatedWorkerError
+from joblib.hashing import NumpyHasher
 from joblib.parallel import BatchedCalls
 from sklearn.base import _fit_context as fit_context
 from sklearn.metrics._scorer import _MultimetricScorer
@@ -47,7 +49,7 @@ def published_scorer(scorer: Any) -> Any:
 
 
 def takes_sample_weight(scorer: Any) -> bool:
-    if hasattr(scorer, "_accept_sample_weight"):  # from scikit-learn 1.7
+    if hasattr(scorer, "_accept_sample_weight"):  # a plain function has none
         return bool(scorer._accept_sample_weight())
     return "sample_weight" in signature(scorer).parameters
 
@@ -71,22 +73,17 @@ def best_index(search: BaseSearchCV, metric: Any) -> int:
 
 
 def callback_context(search: BaseSearchCV, max_subtasks: int) -> Any:
-    """None before scikit-learn 1.9."""
-    start = getattr(search, "_init_callback_context", None)
-    return start and start(max_subtasks=max_subtasks)
+    return search._init_callback_context(max_subtasks=max_subtasks)
 
 
-def detached_subcontext(parent: Any, **options: Any) -> Any:
-    """A callback context that knows its parent, but not the other way round."""
-    stand_in = copy.copy(parent)
-    stand_in._children_map = {}
-    context = stand_in.subcontext(**options)
-    context.parent = parent
-    return context
+class Protocol4Hasher(NumpyHasher):
+    """`joblib.hash` as Python 3.13 and earlier computed it."""
 
-
-def attach_subcontext(context: Any) -> None:
-    context.parent._add_child(context)
+    def save(self, obj: Any) -> None:
+        if isinstance(obj, np.dtype):
+            self._hash.update(b"_HASHED_DTYPE" + pickle.dumps(obj, protocol=4))
+        else:
+            super().save(obj)
 
 
 class _Undispatched(joblib.Parallel):

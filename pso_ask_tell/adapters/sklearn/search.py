@@ -14,7 +14,7 @@ from sklearn.utils import indexable
 from pso_ask_tell import _fingerprints
 from pso_ask_tell._plain import is_plain
 from pso_ask_tell.adapters.sklearn import old_checkpoint, private
-from pso_ask_tell.adapters.sklearn.callbacks import tasks_of
+from pso_ask_tell.adapters.sklearn.callbacks import ReportedTasks
 from pso_ask_tell.adapters.sklearn.cross_validator import CrossValidator, Variant
 from pso_ask_tell.adapters.sklearn.distributions import Grids
 from pso_ask_tell.adapters.sklearn.run import RUN_CONSTRAINTS, run
@@ -144,7 +144,7 @@ class PSOSearchCV(private.BaseSearchCV):
         """Run the search, as `RandomizedSearchCV.fit` does."""
         as_given, scorer = (X, y, params), private.scorer_of(self)
         X, y = indexable(X, y)
-        params = private.check_method_params(X, params=params)
+        routed = private.routed_params(self, private.check_method_params(X, params=params))
         settings, splitter = settings_and_splitter(self, y)
         grids, search = self._new_search(settings)
         optimizer = Optimizer.around(search)
@@ -163,13 +163,13 @@ class PSOSearchCV(private.BaseSearchCV):
             y,
             splitter,
             scorer,
-            private.routed_params(self, params),
+            routed,
             variant_of,
             self.error_score,
             metric=self.search_metric or (self.refit if isinstance(self.refit, str) else None),
             return_train_score=self.return_train_score,
             verbose=self.verbose,
-            tasks=tasks_of(self, X, y, params.get("sample_weight")),
+            tasks=ReportedTasks(self, X, y, routed.callback),
         )
         migrate = old_checkpoint.migration(self, as_given, search, validator, fingerprints)
         with validator.tasks.whole_fit():
@@ -200,7 +200,7 @@ class PSOSearchCV(private.BaseSearchCV):
         prior.check_overlap(grids.names)
         region = Region(space.covering(space), space)
         search = Search(region, Directions("maximize"), settings, prior.translated(grids.coder()))
-        for given, row in zip(initial, map(grids.row, in_full, initial), strict=True):
+        for given, row in zip(initial, map(grids.row, in_full, initial, strict=False), strict=True):
             if row is None:
                 search.add_outside(given)
             else:
