@@ -78,16 +78,20 @@ class Constants:
     hugging: float = 0.1
     forgotten_log_cost: float = 1.5
     """A best this near an end may lack a log scale, at these log odds against for each range."""
-    detail: float = 0.35
+    detail: float = 0.25
     detail_length: float = 0.25
-    slope: float = 0.7
+    slope: float = 0.5
     curvature: float = 0.2
     choice_slope: float = 0.4
     noise: float = 0.04
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
-    fit_steps: int = 20
-    warp_knee: float = 0.3
+    length_tails: float = 0.4
+    """How much heavier a log length's tails are than a normal's, since many ranges are idle."""
+    fit_steps: tuple[int, ...] = 20, 50
+    fit_steps_at: tuple[int, ...] = 10, 20
+    """A fit takes so many steps for so many parameters."""
+    warp_knee: float = 0.35
     """The quantile of the losses below which a warp stays nearly linear."""
     pessimism: float = 0.5
     pessimism_spread: float = 0.7
@@ -118,11 +122,16 @@ class Constants:
     """With a smaller share of trials pruned, final losses alone can steer a trust region."""
     hopeless: float = 1.2
     """A trial is stopped if its forecast is this many standard deviations behind the best."""
-    leniency: float = 0.6
+    leniency: float = 0.5
     """Otherwise it goes on while a step of it is worth this share of a new trial's."""
-    cut_window: int = 10
-    cut_trials: int = 6
-    """Another pruner's verdicts are obeyed once it cuts off so many of the latest trials early."""
+    recent_stops: int = 9
+    hasty_stops: int = 3
+    """Another pruner sets the pace once it has stopped so many trials at untrusted steps."""
+    pace_quantile: float = 0.9
+    """The pace is taken to be that of the finished trial that is so slow among them."""
+    least_lag: float = 0.3
+    pace_weight: float = 0.7
+    """The power of the chance to keep up. It is below 1 because an early stop costs little."""
 
     # Earlier searches
     earlier_models: int = 5
@@ -145,8 +154,11 @@ class Constants:
     """How far from proportional to its steps a stopped trial's cost may be."""
 
     # Acquisition
-    boldness: float = 1.2
-    """A model fitted to few results is too sure of itself, so its spread is widened."""
+    boldness: tuple[float, ...] = 1.4, 1.2, 0.85
+    boldness_at: tuple[int, ...] = 8, 20, 50
+    """The factor on the model's spread after so many results: first explore, then exploit."""
+    boldness_a_rung: float = 1.8
+    """Each earlier rung that a study has earned halves the cost of a long shot."""
     least_noise: float = 0.03
     small_batch: int = 8
     """With more points pending than this, they are believed worse than predicted."""
@@ -163,6 +175,8 @@ class Constants:
     trust_period: int = 3
     """One ask in this many still looks at the whole space."""
     trust_trials_per_parameter: float = 2.5
+    relevant_margin: float = 1.5
+    """So many parameters are taken to matter for each that dominates the length scales."""
     trust_min_trials: int = 6
     trust_reach: float = 0.35
     trust_length: float = 0.6

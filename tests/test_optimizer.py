@@ -216,8 +216,9 @@ def test_constraints_put_feasible_first_and_are_learned():
     assert optimizer.best.constraints[0] <= 0
 
 
-def test_pruned_trials_are_never_best_but_still_lead():
-    optimizer = Optimizer(SQUARE, seed=0)
+@pytest.mark.parametrize("seed", range(3))
+def test_pruned_trials_are_never_best_but_still_lead(seed):
+    optimizer = Optimizer(SQUARE, seed=seed)
     complete = optimizer.tell(optimizer.ask(), 100)
     for _ in range(50):
         candidate = optimizer.ask()

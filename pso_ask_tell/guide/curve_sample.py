@@ -16,18 +16,26 @@ from pso_ask_tell.guide.training_set import Sample, TrainingSet
 def curve_sample(
     results: Results,
     training: TrainingSet,
+    reading: Reading,
     running_units: Floats,
     running_curves: Sequence[Sequence[Mark]],
+    first_step: float = 0,
 ) -> Sample:
-    """Every trial's last loss, and as many earlier ones as there is room for, the newest first."""
-    reading = Reading.of(results, training)
+    """Every trial's last loss, and as many earlier ones as there is room for, the newest first.
+
+    A curve that ends before `first_step` is left out.
+    """
     curves = [*(results.curves[index] for index in training.indices), *running_curves]
     finals = results.losses[training.indices, 0]
     finals[np.isinf(finals)] = np.nan
     # A training that was stopped with no loss to show would not have ended well.
     has_final = ~training.is_pruned | np.isnan(finals)
     is_open = [*(~has_final).tolist(), *[True] * len(running_curves)]
-    lasts = [(place, curve[-1]) for place, curve in enumerate(curves) if curve and is_open[place]]
+    lasts = [
+        (place, curve[-1])
+        for place, curve in enumerate(curves)
+        if curve and is_open[place] and curve[-1].steps >= first_step
+    ]
     earlier = [
         (place, mark)
         for place in reversed(range(len(curves)))

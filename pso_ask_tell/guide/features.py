@@ -47,6 +47,9 @@ class Features:
         columns = np.concatenate([self.numbers, one_hot.owners, self._marked])
         self.owners = space.is_free.cumsum()[columns] - 1
         """Which free parameter each coordinate is of. Those of one share a length scale."""
+        shared = np.full(int(len(self.owners) > len(self.numbers)), -1)
+        self.slope_owners = np.concatenate([self.owners[: len(self.numbers)], self.owners, shared])
+        """The same for each term of the trend, and −1 for the one that switches share."""
         self.is_categorical = space.is_categorical[space.is_free]
         self.dimensions = max(1, np.count_nonzero(space.is_free > is_inactive) / len(known))
         """How many parameters a trial has, on average."""

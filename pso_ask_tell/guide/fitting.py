@@ -54,22 +54,28 @@ def most_probable(
     medians, fixed_terms = prior.logs, prior.fixed_terms(points)
 
     def settings(scores: Hyperparameters) -> Hyperparameters:
-        # A bend's prior has heavy tails: most ranges need none, and a few a very large one.
-        offsets = _correlated(scores)._replace(bends=TUNED.bend * np.sinh(scores.bends))
+        # Both have heavy tails: a few ranges are idle, or need a very large bend.
+        lengths = scores.lengths * (1 + TUNED.length_tails * np.abs(scores.lengths))
+        bends = TUNED.bend * np.sinh(scores.bends)
+        offsets = _correlated(scores._replace(lengths=lengths, bends=bends))
         return medians.holding(medians.vector + offsets.vector)
 
     def cost(vector: Floats) -> tuple[float, Floats]:
         scores = medians.holding(vector)
         kernel = type(prior)(prior.features, settings(scores))
         value, gradient = kernel.log_likelihood(points, residuals, doubts, fixed_terms)
-        by_bend = gradient.bends * TUNED.bend * np.cosh(scores.bends)
-        by_score = _correlated(gradient)._replace(bends=by_bend)
+        gradient = _correlated(gradient)
+        by_score = gradient._replace(
+            lengths=gradient.lengths * (1 + 2 * TUNED.length_tails * np.abs(scores.lengths)),
+            bends=gradient.bends * TUNED.bend * np.cosh(scores.bends),
+        )
         return float(vector @ vector) / 2 - value, vector - by_score.vector
 
     start = np.zeros_like(medians.vector)
     bounds = [(-_LARGEST_SCORE, _LARGEST_SCORE)] * len(start)
+    steps = int(np.interp(len(medians.lengths), TUNED.fit_steps_at, TUNED.fit_steps))
     found = minimize(
-        cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": TUNED.fit_steps}
+        cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": steps}
     )
     return settings(medians.holding(found.x)), -float(found.fun)
 

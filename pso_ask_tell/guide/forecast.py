@@ -15,6 +15,7 @@ from pso_ask_tell.guide.bends import Bends
 from pso_ask_tell.guide.costs import CostModel
 from pso_ask_tell.guide.features import Points
 from pso_ask_tell.guide.models import Models
+from pso_ask_tell.guide.stance import Stance
 
 
 class Forecast:
@@ -28,11 +29,11 @@ class Forecast:
         models: Models,
         expected: list[Floats],
         pending: Floats,
+        stance: Stance,
         costs: CostModel | None = None,
     ) -> None:
-        self._costs = costs
-        self._models, is_feasible = models, models.training.is_feasible
-        self._known = [losses[is_feasible] for losses in expected]
+        self._models, self._stance, self._costs = models, stance, costs
+        self._known = [losses[models.is_rival] for losses in expected]
         if len(pending):
             points = models.features(pending)
             self._known = [
@@ -57,6 +58,10 @@ class Forecast:
         """The log of each point's worth, or −∞ where this forecast does not hold."""
         points = self._models.features(units)
         worth = self._worth(points, rng)
+        if lag := self._models.lag:
+            mean, spread = lag.predict(points)
+            room = (lag.warp(np.zeros(1)) - mean) / np.hypot(spread, lag.kernel.noise)
+            worth += TUNED.pace_weight * log_ndtr(room)
         return worth - self._costs.log_penalty(points) if self._costs else worth
 
     def _worth(self, points: Points, rng: Generator) -> Floats:
@@ -75,7 +80,12 @@ class Forecast:
             return np.zeros(len(points.coordinates))
         if len(objectives) == 1:
             mean, spread = objectives[0].predict(points)
-            gain = log_expected_improvement(mean, spread * TUNED.boldness, self._known[0].min())
+            boldness, earliness = self._stance
+            gain = log_expected_improvement(mean, spread * boldness, self._known[0].min())
+            if earliness:  # a point that was stopped stays uncertain, however often it is retried
+                _, spread = objectives[0].predict(
+                    points._replace(earliness=points.earliness + earliness)
+                )
             return gain + log_novelty(spread, objectives[0].kernel.noise)
         hopes, known = [], []
         for model, targets in zip(objectives, self._known, strict=True):

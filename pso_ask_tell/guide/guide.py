@@ -13,8 +13,8 @@ from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.modeller import Modeller
 from pso_ask_tell.guide.noise import is_noisy
 from pso_ask_tell.guide.pruning import Judge
-from pso_ask_tell.guide.reading import Reading
 from pso_ask_tell.guide.results import Pending, Results
+from pso_ask_tell.guide.stance import Stance
 from pso_ask_tell.guide.trust_region import TrustRegion
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
@@ -44,6 +44,8 @@ class Guide:
         if not models.has_opinion:
             return
         units, leader = self._space.to_unit(pending.rows), None
+        reading = self._modeller.reading(results) if models.has_curves else None
+        stance = Stance.of(len(results.rows), reading)
         expected = [model.warp.targets for model in models.objectives]
         if models.objectives and models.has_curves:
             expected = [models.expected]
@@ -57,16 +59,18 @@ class Guide:
             leader, centre = int(models.training.indices[best]), models.training.units[best]
             # Steps finer than the wide model's would drown in the uncertainty.
             is_refining = not is_uncertain and _is_time_to_refine(results, number)
-            if is_refining and (local := TrustRegion.around(centre, models, units)):
+            if is_refining and (local := TrustRegion.around(centre, models, units, stance)):
                 yield Advice(local, leader)
-        yield Advice(Forecast(models, expected, units, CostModel.of(results, models)), leader)
+        yield Advice(
+            Forecast(models, expected, units, stance, CostModel.of(results, models)), leader
+        )
 
     def judge(self, results: Results) -> Judge | None:
         """What running trials are held against. None until there is a complete one to beat."""
         models = self._modeller.with_curves(results)
         if models.training.is_pruned[models.contenders].all():
             return None
-        return Judge(models, Reading.of(results, models.training))
+        return Judge(models, self._modeller.reading(results))
 
     def recommend(self, results: Results) -> int:
         """The index of the complete result that is expected to be best. There must be one."""

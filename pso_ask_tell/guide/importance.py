@@ -10,6 +10,7 @@ from pso_ask_tell.guide.features import Features
 from pso_ask_tell.guide.fitting import most_probable, prior_settings
 from pso_ask_tell.guide.kernel import whitener
 from pso_ask_tell.guide.models import kernel_for
+from pso_ask_tell.guide.reading import Reading
 from pso_ask_tell.guide.results import Results
 from pso_ask_tell.guide.threads import one_blas_thread
 from pso_ask_tell.guide.training_set import Sample, TrainingSet
@@ -54,7 +55,9 @@ def _predictor(results: Results, space: Space) -> Callable[[Floats], Floats]:
     """
     training = TrainingSet.of(results, list(range(len(results.rows))), space)
     if training.is_pruned.any():
-        sample = curve_sample(results, training, training.units[:0], [])
+        sample = curve_sample(
+            results, training, Reading.of(results, training), training.units[:0], []
+        )
     else:  # the training set's own losses have had their blow-ups, which matter most, taken out
         losses = np.where(results.has_failed, np.nan, results.losses[:, 0])
         sample = Sample(training.units, losses, is_unknown=np.zeros(len(losses), bool))

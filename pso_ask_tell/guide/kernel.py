@@ -1,11 +1,12 @@
 """The Gaussian process's covariance, and the likelihood of its settings.
 
 k(x, y) = smooth² · Matérn52(|bend(x) − bend(y)| / lengths) + detail² · Matérn32(|x − y| / d)
-          + slope² · slopes(x)·slopes(y) + levels(x)·levels(y) + noise² · [x is y]
+          + slope² · slopes(x)·R·slopes(y) + levels(x)·levels(y) + noise² · [x is y]
 
 The first term has a length scale and a bend for each parameter. The second is short and the same
 in every direction; it takes up roughness that would otherwise shorten all the lengths of the
-first. The third and fourth are a trend, which carries what is learned out to the walls.
+first. The third and fourth are a trend, which carries what is learned out to the walls. R is
+each parameter's relevance by its length, so that an idle one has no slope either.
 """
 
 import math
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.special import softmax
 
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
@@ -40,7 +42,7 @@ class Hyperparameters(NamedTuple):
         lengths, bends, *scalars = self
         return np.concatenate([lengths, bends, scalars])
 
-    def holding(self, vector: Floats) -> "Hyperparameters":
+    def holding(self, vector: Floats) -> Hyperparameters:
         """Settings of this shape, with the values of `vector`."""
         first, second = len(self.lengths), len(self.lengths) + len(self.bends)
         return Hyperparameters(vector[:first], vector[first:second], *vector[second:].tolist())
@@ -51,13 +53,22 @@ class Kernel:
         self.features, self.logs = features, logs
         self.noise = math.exp(logs.noise)
         self._smooth, self._detail = math.exp(2 * logs.smooth), math.exp(2 * logs.detail)
-        self._slope = math.exp(2 * logs.slope)
+        self._relevance = _relevance(logs.lengths)
+        self._slopes = (
+            math.exp(2 * logs.slope) * np.append(self._relevance, 1)[features.slope_owners]
+        )
         self._scales, self._bends = np.exp(-logs.lengths[features.owners]), Bends(logs.bends)
         self.detail_length = TUNED.detail_length * math.sqrt(features.dimensions / 4)
 
+    @property
+    def relevant_dimensions(self) -> float:
+        """About how many of a trial's parameters matter, counted generously."""
+        dominant = len(self._relevance) / np.mean(self._relevance**2)
+        return min(1 + TUNED.relevant_margin * float(dominant), self.features.dimensions)
+
     def variance(self, points: Points) -> Floats:
         """The prior variance of the noiseless function."""
-        trend = self._slope * _squares(points.slopes) + _squares(_levels(points))
+        trend = points.slopes**2 @ self._slopes + _squares(_levels(points))
         return self._smooth + self._detail + trend
 
     def between(self, a: Points, b: Points) -> Floats:
@@ -65,7 +76,7 @@ class Kernel:
         covariance *= self._smooth
         covariance += self._detail * self._roughness(a, b)
         covariance += (
-            np.hstack([self._slope * a.slopes, _levels(a)]) @ np.hstack([b.slopes, _levels(b)]).T
+            np.hstack([self._slopes * a.slopes, _levels(a)]) @ np.hstack([b.slopes, _levels(b)]).T
         )
         return covariance
 
@@ -76,10 +87,10 @@ class Kernel:
         stretched *= self._scales
         return stretched
 
-    def fixed_terms(self, points: Points) -> tuple[Floats, Floats, Floats]:
+    def fixed_terms(self, points: Points) -> tuple[Floats, Floats]:
         """The parts of the covariance whose shape no setting changes."""
-        slopes, levels = points.slopes, _levels(points)
-        return self._roughness(points, points), slopes @ slopes.T, levels @ levels.T
+        levels = _levels(points)
+        return self._roughness(points, points), levels @ levels.T
 
     def log_likelihood(
         self, points: Points, residuals: Floats, doubts: Floats, fixed_terms: tuple[Floats, ...]
@@ -101,7 +112,8 @@ class Kernel:
         self, points: Points, fixed_terms: tuple[Floats, ...]
     ) -> tuple[Floats, Callable[[Floats], Hyperparameters]]:
         """The covariance K, and a function that takes M to the gradient of ½ tr(MK)."""
-        roughness, slopes, levels = fixed_terms
+        roughness, levels = fixed_terms
+        weighted = points.slopes * self._slopes
         stretched = self.stretched(points)
         smooth, falloff = _matern52(stretched, stretched)
         stretched -= stretched[0]
@@ -113,16 +125,20 @@ class Kernel:
             count = len(self.logs.bends)
             bent = self._bends.slopes(points.coordinates[:, :count]) * self._scales[:count]
             by_length = np.bincount(self.features.owners, (pulls * stretched).sum(axis=0))
+            by_slope = np.einsum("ij,ij->j", misfit @ points.slopes, weighted)
+            # Relevances have a fixed mean, so what one parameter loses all others gain.
+            by_relevance = np.bincount(self.features.slope_owners + 1, by_slope)[1:]
+            by_relevance -= by_relevance.mean() * self._relevance
             return Hyperparameters(
-                lengths=-by_length.astype(float),
+                lengths=-(by_length + by_relevance).astype(float),
                 bends=(pulls[:, :count] * bent).sum(axis=0),
                 smooth=self._smooth * np.vdot(misfit, smooth),
                 detail=self._detail * np.vdot(misfit, roughness),
-                slope=self._slope * np.vdot(misfit, slopes),
+                slope=by_slope.sum(),
                 noise=0,
             )
 
-        terms = self._smooth * smooth + self._detail * roughness + self._slope * slopes
+        terms = self._smooth * smooth + self._detail * roughness + weighted @ points.slopes.T
         return terms + levels, gradient
 
     def _roughness(self, a: Points, b: Points) -> Floats:
@@ -165,6 +181,11 @@ def whitener(covariance: Floats, noise: Floats) -> Floats:
         if not failed:
             break
     return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+
+def _relevance(log_lengths: Floats) -> Floats:
+    """The inverse squares of the lengths, scaled to a mean of 1."""
+    return softmax(-2 * log_lengths) * len(log_lengths) if len(log_lengths) else log_lengths
 
 
 def _levels(points: Points) -> Floats:

@@ -17,7 +17,7 @@ from pso_ask_tell.guide.warping import is_informative
 
 
 class Models:
-    """A quantity with none of the `kernels` gets the prior's. Only objectives are pessimistic."""
+    """A quantity with none of the `kernels` gets the prior's. The margin has no pessimism."""
 
     def __init__(
         self,
@@ -46,8 +46,10 @@ class Models:
             )
             for key, sample in self._samples.items()
         }
-        self.objectives = [model for key, model in self._of.items() if key != "margin"]
-        self.margin = self._of.get("margin")
+        self.objectives = [model for key, model in self._of.items() if isinstance(key, int)]
+        self.margin, self.lag = self._of.get("margin"), self._of.get("lag")
+        self.is_rival = training.is_feasible & ~(training.is_pruned & bool(self.lag))
+        """Which results a new trial must beat. Those that cannot keep the pace never finish."""
 
     def fitted(self) -> dict[Quantity, Hyperparameters]:
         return {key: self._fitted(self._of[key], sample) for key, sample in self._samples.items()}
@@ -78,7 +80,7 @@ class Models:
         """The places in the training set of the results that could be the single best."""
         losses = self.training.losses
         is_single = losses.shape[1] == 1 and bool(self.objectives)
-        return np.flatnonzero(is_single & self.training.is_feasible & ~np.isnan(losses[:, 0]))
+        return np.flatnonzero(is_single & self.is_rival & ~np.isnan(losses[:, 0]))
 
     @cached_property
     def expected(self) -> Floats:

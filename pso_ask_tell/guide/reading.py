@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median_low
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,6 +50,8 @@ class Reading(NamedTuple):
     """Earlier steps are not known to rank trials as later ones do."""
     finite_from: int
     """By this step, every whole training had a finite loss."""
+    usual_end: float
+    """The steps that the latest trials got to run. A whole training counts as the horizon."""
     scale: Scale
 
     @classmethod
@@ -56,6 +59,10 @@ class Reading(NamedTuple):
         curves = [results.curves[index] for index in training.indices]
         finals = np.where(training.is_pruned, np.nan, training.losses[:, 0]).tolist()
         whole = [(c, f) for c, f in zip(curves, finals, strict=True) if c and not math.isnan(f)]
+        stops = [
+            c[-1].steps if c and p else math.inf
+            for c, p in zip(curves, training.is_pruned, strict=True)
+        ]
         curves = list(filter(None, curves))
         # With no whole curve, the furthest that a trial has got is taken to be half way.
         furthest = max((curve[-1].steps for curve in curves), default=1)
@@ -64,8 +71,14 @@ class Reading(NamedTuple):
             horizon,
             _trusted_from(curves, horizon) if whole else math.inf,
             max((curve[0].steps for curve, _ in whole), default=1),
+            min(median_low(stops[-TUNED.recent_stops :]), horizon),
             Scale.of([(curve[-1].loss, curve[-1].lowest, final) for curve, final in whole]),
         )
+
+    @property
+    def earned_rungs(self) -> float:
+        """How many rungs sooner than in any other study the steps of this one can be trusted."""
+        return math.log2(max(self.horizon / TUNED.first_rung / self.trusted_from, 1))
 
     def earliness(self, steps: Floats) -> Floats:
         """The log of how much longer a whole training is."""

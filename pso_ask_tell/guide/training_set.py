@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from itertools import islice
-from typing import Literal, NamedTuple, Self, TypeAlias
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from pso_ask_tell.guide.outliers import without_blow_ups
 from pso_ask_tell.guide.results import Results
 from pso_ask_tell.space.space import Space
 
-Quantity: TypeAlias = int | Literal["margin"]
-"""An objective's index, or the constraints' margin."""
+type Quantity = int | Literal["margin", "lag"]
+"""An objective's index, the constraints' margin, or the lag behind a pruner's pace."""
 
 
 class Sample(NamedTuple):
@@ -50,7 +50,7 @@ class TrainingSet(NamedTuple):
         units, margins = space.to_unit(results.rows[indices]), results.margins[indices]
         return cls(np.array(indices), units, losses, margins, is_feasible, is_pruned, has_failed)
 
-    def part(self, places: Indices) -> "TrainingSet":
+    def part(self, places: Indices) -> TrainingSet:
         return TrainingSet._make(column[places] for column in self)
 
     def samples(self) -> dict[Quantity, Sample]:

@@ -10,6 +10,7 @@ from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.forecast import Forecast
 from pso_ask_tell.guide.kernel import Kernel, LocalKernel
 from pso_ask_tell.guide.models import Models
+from pso_ask_tell.guide.stance import Stance
 from pso_ask_tell.guide.training_set import Quantity
 
 _SMALLEST_RADIUS = 1e-12
@@ -19,18 +20,25 @@ class TrustRegion(Forecast):
     """A forecast from the trials nearest to `centre`, by the length scales of a `wide` kernel."""
 
     def __init__(
-        self, models: Models, pending: Floats, wide: Kernel, centre: Floats, reach: float
+        self,
+        models: Models,
+        pending: Floats,
+        stance: Stance,
+        wide: Kernel,
+        centre: Floats,
+        reach: float,
     ) -> None:
-        super().__init__(models, [model.warp.targets for model in models.objectives], pending)
+        expected = [model.warp.targets for model in models.objectives]
+        super().__init__(models, expected, pending, stance)
         self.rounds, self._wide, self._centre, self._reach = 1, wide, centre, reach
 
     @classmethod
-    def around(cls, centre: Floats, wide: Models, pending: Floats) -> Self | None:
+    def around(cls, centre: Floats, wide: Models, pending: Floats, stance: Stance) -> Self | None:
         """None if the nearest trials have nothing to teach."""
         kernel, features = wide.objectives[0].kernel, wide.features
         distances = _distances(kernel, centre, wide.training.units)
         distances[wide.training.is_pruned] = np.inf
-        count = round(TUNED.trust_trials_per_parameter * features.dimensions)
+        count = round(TUNED.trust_trials_per_parameter * kernel.relevant_dimensions)
         nearest = distances.argsort(kind="stable")[: max(count, TUNED.trust_min_trials)]
         nearest = nearest[distances[nearest] < np.inf]
         radius = max(distances[nearest[-1]], _SMALLEST_RADIUS)
@@ -41,7 +49,7 @@ class TrustRegion(Forecast):
         if not near.has_opinion:
             return None
         pending = pending[_distances(kernel, centre, pending) <= radius]
-        return cls(near, pending, kernel, centre, TUNED.trust_reach * radius)
+        return cls(near, pending, stance, kernel, centre, TUNED.trust_reach * radius)
 
     def steered(self, units: Floats) -> Floats:
         """Shrink the numbers of all moves alike towards the centre, until some are in reach."""

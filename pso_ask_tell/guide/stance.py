@@ -1,0 +1,26 @@
+"""How one ask weighs what is unknown against what is known to be good."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pso_ask_tell.constants import TUNED
+from pso_ask_tell.guide.reading import Reading
+
+
+class Stance(NamedTuple):
+    boldness: float
+    """The factor on the spread of a forecast."""
+    earliness: float
+    """That of the loss which the trial is likely to end on."""
+
+    @classmethod
+    def of(cls, n_results: int, reading: Reading | None) -> Self:
+        boldness = float(np.interp(n_results, TUNED.boldness_at, TUNED.boldness))
+        if reading is None:
+            return cls(boldness, 0)
+        # Early stops make long shots cheap. Every other ask still refines, for a short search.
+        if n_results % 2 == 0:
+            boldness *= TUNED.boldness_a_rung**reading.earned_rungs
+        is_stopped = reading.usual_end < reading.horizon
+        return cls(boldness, reading.earliness(np.array(reading.usual_end)).item() * is_stopped)
