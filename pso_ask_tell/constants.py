@@ -78,7 +78,7 @@ class Constants:
     hugging: float = 0.1
     forgotten_log_cost: float = 1.5
     """A best this near an end may lack a log scale, at these log odds against for each range."""
-    detail: float = 0.25
+    detail: float = 0.3
     detail_length: float = 0.25
     slope: float = 0.5
     curvature: float = 0.2
@@ -86,8 +86,8 @@ class Constants:
     noise: float = 0.04
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
-    length_tails: float = 0.4
-    """How much heavier a log length's tails are than a normal's, since many ranges are idle."""
+    idle_tail: float = 0.4
+    """How much heavier a log length's upper tail is than a normal's, for idle parameters."""
     fit_steps: tuple[int, ...] = 20, 50
     fit_steps_at: tuple[int, ...] = 10, 20
     """A fit takes so many steps for so many parameters."""
@@ -154,8 +154,8 @@ class Constants:
     """How far from proportional to its steps a stopped trial's cost may be."""
 
     # Acquisition
-    boldness: tuple[float, ...] = 1.4, 1.2, 0.85
-    boldness_at: tuple[int, ...] = 8, 20, 50
+    boldness: tuple[float, ...] = 1.2, 0.85
+    boldness_at: tuple[int, ...] = 20, 50
     """The factor on the model's spread after so many results: first explore, then exploit."""
     boldness_a_rung: float = 1.8
     """Each earlier rung that a study has earned halves the cost of a long shot."""

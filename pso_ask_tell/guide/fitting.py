@@ -55,7 +55,7 @@ def most_probable(
 
     def settings(scores: Hyperparameters) -> Hyperparameters:
         # Both have heavy tails: a few ranges are idle, or need a very large bend.
-        lengths = scores.lengths * (1 + TUNED.length_tails * np.abs(scores.lengths))
+        lengths = scores.lengths * (1 + TUNED.idle_tail * scores.lengths.clip(0))
         bends = TUNED.bend * np.sinh(scores.bends)
         offsets = _correlated(scores._replace(lengths=lengths, bends=bends))
         return medians.holding(medians.vector + offsets.vector)
@@ -66,7 +66,7 @@ def most_probable(
         value, gradient = kernel.log_likelihood(points, residuals, doubts, fixed_terms)
         gradient = _correlated(gradient)
         by_score = gradient._replace(
-            lengths=gradient.lengths * (1 + 2 * TUNED.length_tails * np.abs(scores.lengths)),
+            lengths=gradient.lengths * (1 + 2 * TUNED.idle_tail * scores.lengths.clip(0)),
             bends=gradient.bends * TUNED.bend * np.cosh(scores.bends),
         )
         return float(vector @ vector) / 2 - value, vector - by_score.vector
