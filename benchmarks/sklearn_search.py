@@ -19,6 +19,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks import measure
+from benchmarks.tasks import trained
 from pso_ask_tell import PSOSearchCV
 
 CANDIDATES = 60
@@ -77,6 +78,24 @@ TASKS = {  # estimator, data, scoring, space
         },
     ),
 }
+
+
+def _on_modeldata(model, data, scoring):
+    space = {
+        name: ("int", *spec[1:]) if spec[0] == "logint" else spec
+        for name, spec in trained.SPACES[model].items()
+    }
+    return trained.estimator(model, data), lambda **_: trained.table(data), scoring, space
+
+
+# Run to confirm the defaults, never to choose them.
+HELD_OUT = {
+    "svm:cells": _on_modeldata("svm", "cells", "roc_auc"),
+    "lgbm:credit_data": _on_modeldata("lgbm", "credit_data", "neg_log_loss"),
+    "mlp:concrete": _on_modeldata("mlp", "concrete", "r2"),
+    "sgd:mlc_churn": _on_modeldata("sgd", "mlc_churn", "neg_log_loss"),
+}
+SUITES = {"search": TASKS, "new_search": HELD_OUT}
 
 
 def converted(space, **makers):
@@ -144,7 +163,7 @@ SEARCHES = {
 
 def run(who, task, seed):
     """The curve of CV losses, then seconds and the test score."""
-    estimator, load, scoring, space = TASKS[task]
+    estimator, load, scoring, space = (TASKS | HELD_OUT)[task]
     X, y = load(return_X_y=True)
     X, X_test, y, y_test = model_selection.train_test_split(
         scale(X), y, train_size=TRAINING_ROWS, random_state=0
@@ -157,17 +176,22 @@ def run(who, task, seed):
     return np.minimum.accumulate(losses), [seconds, search.score(X_test, y_test)]
 
 
+def record(who, suite):
+    runs = measure.runs(partial(run, who), SUITES[suite], SEEDS.get(who, 15))
+    measure.store(who, f"{suite}_results", {task: [r[1] for r in runs[task]] for task in runs})
+    if who != "halving":  # its early scores are on part of the data, so they make no curve
+        measure.store(who, suite, {task: [r[0] for r in runs[task]] for task in runs})
+
+
 def main(whos=("pso",)):
-    for who in whos:
-        runs = measure.runs(partial(run, who), TASKS, SEEDS.get(who, 15))
-        measure.store(who, "search_results", {task: [r[1] for r in runs[task]] for task in TASKS})
-        if who != "halving":  # its early scores are on part of the data, so they make no curve
-            measure.store(who, "search", {task: [r[0] for r in runs[task]] for task in TASKS})
-    measure.show(["pso"], SEARCHES, ["search"])
-    for who in SEARCHES:
-        for task, results in (measure.stored(who, "search_results") or {}).items():
-            seconds, test_score = np.median(results, axis=0)
-            print(f"{who:8} {task:18} {seconds:5.1f} s, test score {test_score:.4f}")
+    for suite in SUITES:
+        for who in whos:
+            record(who, suite)
+        measure.show(["pso"], SEARCHES, [suite])
+        for who in SEARCHES:
+            for task, results in (measure.stored(who, f"{suite}_results") or {}).items():
+                seconds, test_score = np.median(results, axis=0)
+                print(f"{who:8} {task:18} {seconds:5.1f} s, test score {test_score:.4f}")
 
 
 if __name__ == "__main__":

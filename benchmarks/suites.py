@@ -80,6 +80,9 @@ NEW_TAB = _named("tab:hpobench:{}", "kc1 segment blood_transfusion credit_g")
 NEW_TAB += _named("tab:hpolib:{}", "parkinsons_telemonitoring slice_localization")
 NEW_TAB += _named("tab:nb201:{}", "cifar100 imagenet")
 NEW_LIVE = _named("live:{}", "svm:cells lgbm:credit_data mlp:concrete sgd:mlc_churn")
+NEW_NETS = _named("lcbench:{}", "126026 126029 146212 167149")
+NEW_MODELS = NEW_NETS + _named("rbv2_xgboost:{}", "1040 1049 1050 1053")
+NEW_CURVES = [*NEW_NETS, "lgbm:credit_data", "mlp:mlc_churn"]
 SIX_FUNCTIONS = "1 3 8 12 17 21"
 
 # Run to confirm the defaults, never to choose them.
@@ -93,6 +96,11 @@ HELD_OUT = {
         _named("noisy:coco:bbob:{}:5:3", SIX_FUNCTIONS), partial(under_noise, period=1, ticks=100)
     ),
     "boolean": Suite([f"flags:{n}:{k}" for n in (12, 30) for k in (1, 2, 4)]),
+    "new_pruned": Suite(NEW_CURVES, by_epochs, ours=("ours+ours", "ours+median")),
+    "new_parallel8": Suite(NEW_TAB, partial(by_trials, workers=8)),
+    "new_retune": Suite(NEW_MODELS, partial(after, protocols.on_less_data), ours=("ours+prior",)),
+    "new_seconds": Suite(NEW_MODELS, by_seconds, ours=("ours+cost",)),
+    "new_noisy": Suite(NEW_MODELS, under_noise, ours=("ours+recommend",)),
 }
 
 SUITES = TUNED_ON | HELD_OUT

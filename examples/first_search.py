@@ -7,16 +7,16 @@ import warnings
 
 import numpy as np
 import optuna
+from joblib import Parallel, delayed
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from pso_ask_tell import SymmetricPSOSampler
 
-SEEDS, TRIALS, EPOCHS = range(5), 40, 10
+SEEDS, TRIALS, EPOCHS = range(11), 40, 10
 SAMPLERS = {"TPE": optuna.samplers.TPESampler, "SymmetricPSO": SymmetricPSOSampler}
 
 X, y = load_digits(return_X_y=True)
@@ -25,7 +25,10 @@ TRAINING, VALIDATION, HELD_OUT = np.array_split(np.random.RandomState(0).permuta
 
 
 def trained(params):
-    return MLPClassifier(**params, max_iter=EPOCHS, random_state=0).fit(X[TRAINING], y[TRAINING])
+    network = MLPClassifier(**params, max_iter=EPOCHS, random_state=0)
+    # Every network gets the same few epochs.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return network.fit(X[TRAINING], y[TRAINING])
 
 
 def loss(network, rows):
@@ -42,16 +45,22 @@ def objective(trial):
     return loss(trained(trial.params), VALIDATION)
 
 
+def tuned(name, seed, n_trials):
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    study = optuna.create_study(sampler=SAMPLERS[name](seed=seed))
+    study.optimize(objective, n_trials)
+    return name, study
+
+
 def run_studies(seeds, n_trials):
     studies = {name: [] for name in SAMPLERS}
-    with tqdm(total=len(seeds) * len(SAMPLERS) * n_trials, unit="network", leave=False) as bar:
-        for seed in seeds:
-            for name, sampler in SAMPLERS.items():
-                study = optuna.create_study(sampler=sampler(seed=seed))
-                study.optimize(objective, n_trials, callbacks=[lambda *_: bar.update()])
-                studies[name].append(study)
+    jobs = [delayed(tuned)(name, seed, n_trials) for seed in seeds for name in SAMPLERS]
+    finished = Parallel(n_jobs=-1, return_as="generator")(jobs)
+    for name, study in tqdm(finished, total=len(jobs), unit="search", leave=False):
+        studies[name].append(study)
+        if len({len(runs) for runs in studies.values()}) == 1:
             bests = (f"{name} {runs[-1].best_value:.4f}" for name, runs in studies.items())
-            bar.write(f"seed {seed}, best validation loss: {', '.join(bests)}")
+            tqdm.write(f"seed {len(studies[name]) - 1}, best validation loss: {', '.join(bests)}")
     return studies
 
 
@@ -75,10 +84,6 @@ def compare(studies):
 
 
 if __name__ == "__main__":
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
-    warnings.simplefilter("ignore", ConvergenceWarning)  # every network gets the same few epochs
-    threadpool_limits(1)  # matrices this small are quickest on one thread
-
     print(f"Tuning 6 settings of a network on handwritten digits, in {TRIALS} trials a search.")
     print(f"A trial trains for {EPOCHS} epochs. Neither sampler sees the held-out images.\n")
     studies = run_studies(SEEDS, TRIALS)
