@@ -86,12 +86,12 @@ class Constants:
     noise: float = 0.04
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
-    idle_tail: float = 0.4
-    """How much heavier a log length's upper tail is than a normal's, for idle parameters."""
+    wide_at: tuple[int, ...] = 10, 20
+    """Between so many parameters, each of the next two goes from its first value to its second."""
+    idle_tail: tuple[float, ...] = 0, 0.4
+    """How much heavier a log length's upper tail is than a normal's. Among many, most are idle."""
     fit_steps: tuple[int, ...] = 20, 50
-    fit_steps_at: tuple[int, ...] = 10, 20
-    """A fit takes so many steps for so many parameters."""
-    warp_knee: float = 0.35
+    warp_knee: float = 0.3
     """The quantile of the losses below which a warp stays nearly linear."""
     pessimism: float = 0.5
     pessimism_spread: float = 0.7
@@ -122,7 +122,7 @@ class Constants:
     """With a smaller share of trials pruned, final losses alone can steer a trust region."""
     hopeless: float = 1.2
     """A trial is stopped if its forecast is this many standard deviations behind the best."""
-    leniency: float = 0.5
+    leniency: float = 0.45
     """Otherwise it goes on while a step of it is worth this share of a new trial's."""
     recent_stops: int = 9
     hasty_stops: int = 3
@@ -154,10 +154,10 @@ class Constants:
     """How far from proportional to its steps a stopped trial's cost may be."""
 
     # Acquisition
-    boldness: tuple[float, ...] = 1.2, 0.85
+    boldness: tuple[float, ...] = 1.2, 0.8
     boldness_at: tuple[int, ...] = 20, 50
     """The factor on the model's spread after so many results: first explore, then exploit."""
-    boldness_a_rung: float = 1.8
+    boldness_a_rung: float = 1.6
     """Each earlier rung that a study has earned halves the cost of a long shot."""
     least_noise: float = 0.03
     small_batch: int = 8

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +18,7 @@ PAGES = [
 ]
 EXAMPLES = sorted(ROOT.glob("examples/*.*"))
 RUN_ELSEWHERE = {
-    "first_search.py",  # cut short below, and whole by .ci/run
+    "first_search.py",  # cut short below
     "batch_job.py",  # this and the next by integrations/test_batch_jobs.py
     "batch_job.sbatch",
     "ray_tune.py",  # by integrations/test_ray.py
@@ -77,10 +78,10 @@ def test_example(script, tmp_path):
     assert "Best settings" in result.stdout
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_first_search_reports_what_its_studies_found(capsys):
     example = runpy.run_path(ROOT / "examples" / "first_search.py")
-    studies = example["run_studies"](range(1), n_trials=6)
+    with joblib.parallel_config("sequential"):
+        studies = example["run_studies"](range(1), n_trials=6)
     example["compare"](studies)
     rows = {row[0]: row[1:] for row in map(str.split, capsys.readouterr().out.splitlines()[-2:])}
     target = max(study.best_value for (study,) in studies.values())

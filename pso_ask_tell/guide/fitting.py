@@ -52,10 +52,12 @@ def most_probable(
     The search is over scores that are standard normal under the prior, starting from 0.
     """
     medians, fixed_terms = prior.logs, prior.fixed_terms(points)
+    tail = np.interp(prior.features.dimensions, TUNED.wide_at, TUNED.idle_tail)
+    steps = int(np.interp(prior.features.dimensions, TUNED.wide_at, TUNED.fit_steps))
 
     def settings(scores: Hyperparameters) -> Hyperparameters:
         # Both have heavy tails: a few ranges are idle, or need a very large bend.
-        lengths = scores.lengths * (1 + TUNED.idle_tail * scores.lengths.clip(0))
+        lengths = scores.lengths * (1 + tail * scores.lengths.clip(0))
         bends = TUNED.bend * np.sinh(scores.bends)
         offsets = _correlated(scores._replace(lengths=lengths, bends=bends))
         return medians.holding(medians.vector + offsets.vector)
@@ -66,14 +68,13 @@ def most_probable(
         value, gradient = kernel.log_likelihood(points, residuals, doubts, fixed_terms)
         gradient = _correlated(gradient)
         by_score = gradient._replace(
-            lengths=gradient.lengths * (1 + 2 * TUNED.idle_tail * scores.lengths.clip(0)),
+            lengths=gradient.lengths * (1 + 2 * tail * scores.lengths.clip(0)),
             bends=gradient.bends * TUNED.bend * np.cosh(scores.bends),
         )
         return float(vector @ vector) / 2 - value, vector - by_score.vector
 
     start = np.zeros_like(medians.vector)
     bounds = [(-_LARGEST_SCORE, _LARGEST_SCORE)] * len(start)
-    steps = int(np.interp(len(medians.lengths), TUNED.fit_steps_at, TUNED.fit_steps))
     found = minimize(
         cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxfun": steps}
     )
