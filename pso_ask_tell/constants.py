@@ -99,6 +99,9 @@ class Constants:
     wall_pessimism: float = 0.15
     wall_spread: float = 0.45
     """People centre their ranges on what they expect, but are often wrong."""
+    uncrowded: int = 10
+    max_crowding: float = 6
+    """Past so many numbers the walls' pessimism grows in step, up to this factor."""
 
     # Learning curves
     first_rung: float = 8

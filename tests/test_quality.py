@@ -77,6 +77,16 @@ def test_a_dip_near_the_rim_of_a_flat_middle_is_found():
     assert all(search.best.value < 1 for search in searches(objective, cube(2), 100, seeds=6))
 
 
+def test_a_few_parameters_that_matter_are_found_among_many():
+    space = {f"x{i}": Float(0, 1) for i in range(30)}
+
+    def loss(p):
+        return (p["x4"] - 0.85) ** 2 + abs(p["x11"] - 0.2) + (p["x4"] * p["x23"] - 0.3) ** 2
+
+    bests = [minimize(loss, space, 60, seed=seed).best.value for seed in range(3)]
+    assert sorted(bests)[1] < 0.005  # random search: 0.07
+
+
 def test_a_few_true_among_many_booleans_are_found_and_improved():
     def objective(params):
         on = [int(name) for name, is_on in params.items() if is_on]

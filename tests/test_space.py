@@ -210,3 +210,11 @@ def test_conditions_nest_and_inactive_parameters_make_no_new_points(guide):
 def test_bad_spaces_are_explained(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "parameter", [Float(10, 1000, log=True), Float(0.1, 0.3), Float(-0.7, 0.1)]
+)
+def test_a_move_that_stops_at_a_wall_has_the_bound_itself(parameter):
+    rows = Space({"x": parameter}).from_unit(np.array([[0.0], [1.0]]))
+    assert rows.ravel().tolist() == [parameter.low, parameter.high]
