@@ -87,7 +87,7 @@ class Constants:
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
     wide_at: tuple[int, ...] = 10, 20
-    """Between so many parameters, each of the next two goes from its first value to its second."""
+    """Between so many numbers a trial, each of the next two goes from one value to the other."""
     idle_tail: tuple[float, ...] = 0, 0.4
     """How much heavier a log length's upper tail is than a normal's. Among many, most are idle."""
     fit_steps: tuple[int, ...] = 20, 50
@@ -160,6 +160,7 @@ class Constants:
     boldness: tuple[float, ...] = 1.2, 0.8
     boldness_at: tuple[int, ...] = 20, 50
     """The factor on the model's spread after so many results: first explore, then exploit."""
+    long_shots_after: int = 20
     boldness_a_rung: float = 1.6
     """Each earlier rung that a study has earned halves the cost of a long shot."""
     least_noise: float = 0.03

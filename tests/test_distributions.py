@@ -97,7 +97,8 @@ def test_weights_hold_while_scores_say_nothing(values, usual, share, rare):
 
 
 def test_weights_lean_on_the_guide_where_a_value_makes_no_difference():
-    assert sum(tried(stats.bernoulli(0.05), lambda a: 0, 60, b=stats.uniform())) < 22
+    runs = [tried(stats.bernoulli(0.05), lambda a: 0, 60, s, b=stats.uniform()) for s in range(3)]
+    assert np.median(np.sum(runs, axis=1)) < 22
 
 
 @pytest.mark.parametrize(("values", "usual", "share", "rare"), WEIGHTED)

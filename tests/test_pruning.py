@@ -372,7 +372,8 @@ def test_lightgbms_pruning_callback_saves_rounds():
         )
         return booster.best_score["valid_0"]["binary_logloss"]
 
-    study = new_study()
-    study.optimize(objective, 20)
-    assert sum(steps for _, steps, _ in runs_of(study)) < 0.7 * 20 * 64
-    assert study.best_value < 0.15
+    studies = [new_study(SymmetricPSOSampler(seed=seed)) for seed in range(3)]
+    for study in studies:
+        study.optimize(objective, 20)
+        assert sum(steps for _, steps, _ in runs_of(study)) < 0.7 * 20 * 64
+    assert median(study.best_value for study in studies) < 0.15

@@ -84,7 +84,7 @@ def test_a_few_parameters_that_matter_are_found_among_many():
         return (p["x4"] - 0.85) ** 2 + abs(p["x11"] - 0.2) + (p["x4"] * p["x23"] - 0.3) ** 2
 
     bests = [minimize(loss, space, 60, seed=seed).best.value for seed in range(3)]
-    assert sorted(bests)[1] < 0.005  # random search: 0.07
+    assert sorted(bests)[1] < 0.005  # random search: 0.06
 
 
 def test_a_few_true_among_many_booleans_are_found_and_improved():

@@ -19,8 +19,8 @@ class Stance(NamedTuple):
         boldness = float(np.interp(n_results, TUNED.boldness_at, TUNED.boldness))
         if reading is None:
             return cls(boldness, 0)
-        # Early stops make long shots cheap. Every other ask still refines, for a short search.
-        if n_results % 2 == 0:
+        # Early stops make long shots cheap, but a search may be short, or counted in trials.
+        if n_results >= TUNED.long_shots_after and n_results % 2 == 0:
             boldness *= TUNED.boldness_a_rung**reading.earned_rungs
         is_stopped = reading.usual_end < reading.horizon
         return cls(boldness, reading.earliness(np.array(reading.usual_end)).item() * is_stopped)
