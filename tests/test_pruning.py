@@ -273,6 +273,20 @@ def test_the_sampler_looks_among_the_trials_that_a_hasty_pruner_lets_finish():
     assert min(map(finished, range(3))) >= 8
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_any_mix_of_early_stops_and_wild_curves_leaves_the_search_going(seed):
+    rng, optimizer = random.Random(seed), Optimizer(SPACE, seed=seed)
+    wild = [math.nan, math.inf, 1.7e308, -1.7e308, 0.0]
+    for number in range(45):
+        candidate, stop = optimizer.ask(), rng.choice([1, 1, 2, 9] + [None] * (number > 3 * seed))
+        curve = falling(candidate.params)[:stop]
+        for step, value in curve[:: rng.choice([1, 1, 5])] if rng.random() < 0.8 else ():
+            optimizer.report(candidate, rng.choice(wild) if rng.random() < 0.1 else value, step)
+        value = rng.choice(wild) if rng.random() < 0.1 else curve[-1][1]
+        optimizer.tell(candidate, value, pruned_at=stop, constraints=[rng.random() - 0.8])
+    assert len({tuple(trial.params.values()) for trial in optimizer.trials}) == 45
+
+
 def test_one_pruned_trial_costs_no_precision():
     def found(seed):
         optimizer = Optimizer(SPACE, seed=seed)
