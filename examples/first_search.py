@@ -60,7 +60,8 @@ def run_studies(seeds, n_trials):
         studies[name].append(study)
         if len({len(runs) for runs in studies.values()}) == 1:
             bests = (f"{name} {runs[-1].best_value:.4f}" for name, runs in studies.items())
-            tqdm.write(f"seed {len(studies[name]) - 1}, best validation loss: {', '.join(bests)}")
+            seed = seeds[len(studies[name]) - 1]
+            tqdm.write(f"seed {seed}, best validation loss: {', '.join(bests)}")
     return studies
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+type ByWidth = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Constants:
@@ -86,11 +88,11 @@ class Constants:
     noise: float = 0.04
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
-    wide_at: tuple[int, ...] = 10, 20
-    """Between so many numbers a trial, each of the next two goes from one value to the other."""
-    idle_tail: tuple[float, ...] = 0, 0.4
+    wide_at: ByWidth = 10, 20
+    """Between so many numbers a trial, each `ByWidth` goes from its first value to its second."""
+    idle_tail: ByWidth = 0, 0.4
     """How much heavier a log length's upper tail is than a normal's. Among many, most are idle."""
-    fit_steps: tuple[int, ...] = 20, 50
+    fit_steps: ByWidth = 20, 50
     warp_knee: float = 0.3
     """The quantile of the losses below which a warp stays nearly linear."""
     pessimism: float = 0.5

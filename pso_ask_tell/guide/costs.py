@@ -26,14 +26,14 @@ class CostModel:
         self._weights, self._offset = weights[:-1], logs.mean() - means @ weights
 
     @classmethod
-    def of(cls, results: Results, models: Models) -> Self | None:
+    def of(cls, results: Results, models: Models, reading: Reading | None) -> Self | None:
         """None unless costs are known and differ. A quick failure is no bargain, so is left out."""
         training, points = models.training, models.points
         costs = np.where(training.has_failed, np.nan, results.costs[training.indices])
         if training.is_pruned.any() and not np.isnan(costs).all():
             curves = (results.curves[index] for index in training.indices)
             steps = np.array([curve[-1].steps if curve else np.nan for curve in curves])
-            earliness = Reading.of(results, training).earliness(steps)
+            earliness = reading.earliness(steps) if reading else np.nan
             points = points._replace(earliness=np.where(training.is_pruned, earliness, 0))
         is_known = ~np.isnan(costs + points.earliness)
         if not is_known.any() or not np.ptp(costs[is_known]):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from pso_ask_tell._ranks import mean_ranks
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Features
@@ -37,7 +38,7 @@ class EarlierModels:
                 continue
             features = Features(space, one_hot, units)
             kept = _spread_out(features(units).coordinates, scores)
-            units, scores = units[kept], _ranked_anew(scores[kept])
+            units, scores = units[kept], ndtri((mean_ranks(scores[kept]) - 0.5) / len(kept))
             if is_informative(scores):
                 blanks = np.where(is_unset, np.nan, 0)
                 self._models.append((blanks, features, _fitted(features, units, scores)))
@@ -57,12 +58,6 @@ def _spread_out(coordinates: Floats, scores: Floats) -> list[int]:
         if not is_close[index, kept].any():
             kept.append(index)
     return kept
-
-
-def _ranked_anew(scores: Floats) -> Floats:
-    ordered = np.sort(scores)
-    ranks = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
-    return ndtri(ranks / (2 * len(scores)))
 
 
 def _fitted(features: Features, units: Floats, scores: Floats) -> GaussianProcess:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pso_ask_tell._types import Floats
-from pso_ask_tell.constants import TUNED
+from pso_ask_tell.constants import TUNED, ByWidth
 from pso_ask_tell.space.one_hot import OneHot
 from pso_ask_tell.space.space import Space
 
@@ -53,8 +53,13 @@ class Features:
         self.is_categorical = space.is_categorical[space.is_free]
         self.dimensions = max(1, np.count_nonzero(space.is_free > is_inactive) / len(known))
         """How many parameters a trial has, on average."""
-        self.branches = max(1, len(self.is_categorical) / self.dimensions)
-        """About how many branches of a conditional space share the trials."""
+        branches = max(1, len(self.is_categorical) / self.dimensions)
+        self._numbers_a_branch = len(self.numbers) / branches
+        self.crowding = min(max(branches, len(self.numbers) / TUNED.uncrowded), TUNED.max_crowding)
+        """How thinly the branches of a conditional space, or many numbers, spread the trials."""
+
+    def by_width(self, constant: ByWidth) -> float:
+        return float(np.interp(self._numbers_a_branch, TUNED.wide_at, constant))
 
     def __call__(self, units: Floats, earliness: Floats | None = None) -> Points:
         coordinates = numbers = units[:, self.numbers]

@@ -52,9 +52,8 @@ def most_probable(
     The search is over scores that are standard normal under the prior, starting from 0.
     """
     medians, fixed_terms = prior.logs, prior.fixed_terms(points)
-    width = len(prior.features.numbers) / prior.features.branches
-    tail = np.interp(width, TUNED.wide_at, TUNED.idle_tail)
-    steps = int(np.interp(width, TUNED.wide_at, TUNED.fit_steps))
+    tail = prior.features.by_width(TUNED.idle_tail)
+    steps = int(prior.features.by_width(TUNED.fit_steps))
 
     def settings(scores: Hyperparameters) -> Hyperparameters:
         # Both have heavy tails: a few ranges are idle, or need a very large bend.

@@ -42,6 +42,7 @@ class Forecast:
             ]
             if models.margin is not None:
                 models.margin.assume(points)
+        self._pace = models.lag.warp(np.zeros(1)).item() if models.lag else 0
         self.rounds = TUNED.rounds
         """How many moves in a row the swarm should look ahead."""
         amounts = np.zeros(models.features.width)
@@ -60,7 +61,7 @@ class Forecast:
         worth = self._worth(points, rng)
         if lag := self._models.lag:
             mean, spread = lag.predict(points)
-            room = (lag.warp(np.zeros(1)) - mean) / np.hypot(spread, lag.kernel.noise)
+            room = (self._pace - mean) / np.hypot(spread, lag.kernel.noise)
             worth += TUNED.pace_weight * log_ndtr(room)
         return worth - self._costs.log_penalty(points) if self._costs else worth
 

@@ -61,9 +61,8 @@ class Guide:
             is_refining = not is_uncertain and _is_time_to_refine(results, number)
             if is_refining and (local := TrustRegion.around(centre, models, units, stance)):
                 yield Advice(local, leader)
-        yield Advice(
-            Forecast(models, expected, units, stance, CostModel.of(results, models)), leader
-        )
+        costs = CostModel.of(results, models, reading)
+        yield Advice(Forecast(models, expected, units, stance, costs), leader)
 
     def judge(self, results: Results) -> Judge | None:
         """What running trials are held against. None until there is a complete one to beat."""

@@ -77,8 +77,6 @@ class GaussianProcess:
         return self.kernel.noise**2 + self._doubts
 
     def _prior_mean(self, points: Points) -> Floats:
-        # The more branches or numbers share the trials, the fewer each can spend on its walls.
-        features = self.kernel.features
-        crowding = max(features.branches, len(features.numbers) / TUNED.uncrowded)
-        at_walls = TUNED.wall_pessimism * min(crowding, TUNED.max_crowding)
+        # The more thinly the trials are spread, the fewer can be spent on the walls.
+        at_walls = TUNED.wall_pessimism * self.kernel.features.crowding
         return self._pessimism + at_walls * points.remoteness

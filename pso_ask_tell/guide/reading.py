@@ -80,6 +80,11 @@ class Reading(NamedTuple):
         """How many rungs sooner than in any other study the steps of this one can be trusted."""
         return math.log2(max(self.horizon / TUNED.first_rung / self.trusted_from, 1))
 
+    @property
+    def usual_earliness(self) -> float:
+        """That of the loss which a new trial is likely to end on."""
+        return self.earliness(np.array(self.usual_end)).item() * (self.usual_end < self.horizon)
+
     def earliness(self, steps: Floats) -> Floats:
         """The log of how much longer a whole training is."""
         return np.log(np.maximum(self.horizon / steps, 1)) + self.scale.distance

@@ -22,5 +22,4 @@ class Stance(NamedTuple):
         # Early stops make long shots cheap, but a search may be short, or counted in trials.
         if n_results >= TUNED.long_shots_after and n_results % 2 == 0:
             boldness *= TUNED.boldness_a_rung**reading.earned_rungs
-        is_stopped = reading.usual_end < reading.horizon
-        return cls(boldness, reading.earliness(np.array(reading.usual_end)).item() * is_stopped)
+        return cls(boldness, reading.usual_earliness)

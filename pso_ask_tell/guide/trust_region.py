@@ -49,6 +49,7 @@ class TrustRegion(Forecast):
         if not near.has_opinion:
             return None
         pending = pending[_distances(kernel, centre, pending) <= radius]
+        stance = stance._replace(earliness=0)  # these models know final losses only
         return cls(near, pending, stance, kernel, centre, TUNED.trust_reach * radius)
 
     def steered(self, units: Floats) -> Floats:

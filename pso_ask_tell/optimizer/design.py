@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pso_ask_tell._types import Floats, Mask
+from pso_ask_tell._types import Floats, Indices, Mask
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.optimizer.settings import Settings, Stream
 from pso_ask_tell.space.parameters import Categorical
@@ -33,11 +33,16 @@ def starting_point(number: int, space: Space, settings: Settings) -> Floats:
 def scattered(known: Floats, rng: Generator, space: Space) -> Floats:
     """Random unit points, those farthest from the `known` ones first."""
     units = _by_weight(rng.random((TUNED.scattered_points, known.shape[1])), space)
+    return units[loneliest_first(units, known, space)]
+
+
+def loneliest_first(units: Floats, known: Floats, space: Space) -> Indices:
+    """The order of `units` by falling distance to the nearest of the `known` ones."""
     if not len(known):
-        return units
+        return np.arange(len(units))
     gaps = (units[:, None] - known) ** 2
     gaps[..., list(space.weights)] = 0  # a rare choice is always far from the known ones
-    return units[np.argsort(-np.nansum(gaps, axis=2).min(axis=1))]
+    return np.argsort(-np.nansum(gaps, axis=2).min(axis=1))
 
 
 def log_prior(rows: Floats, space: Space, n_results: int) -> Floats | float:

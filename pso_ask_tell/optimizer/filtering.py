@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from pso_ask_tell._types import Floats
+from pso_ask_tell.optimizer.design import loneliest_first
 from pso_ask_tell.optimizer.record import Move, fingerprint
 from pso_ask_tell.space.region import Region
 
@@ -35,7 +36,7 @@ class Filter:
             rows = islice(self._region.all_rows(), _MAX_COUNTED)
             yield from map(Move, filter(self._is_allowed, rows))
 
-    def _around_allowed(self, known: Floats, rng: Generator) -> list[Floats]:
+    def _around_allowed(self, known: Floats, rng: Generator) -> Floats:
         """Points as far from an allowed one as the test lets them be, the loneliest first."""
         region, width = self._region, known.shape[1]
         landmarks = np.repeat([[0.0], [0.5], [1.0]], width, axis=1)
@@ -46,10 +47,8 @@ class Filter:
             anchor = anchors[rng.integers(len(anchors))]
             path = target + np.nan_to_num(anchor - target) * (1 - _SHARES[:, None])
             found += islice(filter(self._is_allowed, region.rows(path, rng)), 1)
-        if found and len(known):
-            gaps = region.full_space.to_unit(np.array(found))[:, None] - known
-            return [found[i] for i in np.argsort(-np.nansum(gaps**2, axis=2).min(axis=1))]
-        return found
+        rows, space = np.reshape(found, (len(found), width)), region.full_space
+        return rows[loneliest_first(space.to_unit(rows), known, space)]
 
     def _is_allowed(self, row: Floats) -> bool:
         if (point := fingerprint(row)) not in self._verdicts:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pso_ask_tell._plain import copied
+from pso_ask_tell._ranks import mean_ranks
 from pso_ask_tell.optimizer import storage
 from pso_ask_tell.optimizer.directions import Directions
 from pso_ask_tell.optimizer.outcome import Outcome, Tier
@@ -97,10 +98,5 @@ def _ranked(outcomes: Sequence[Outcome], point: Callable[[int], Point]) -> Ranki
         return Ranking([], point)
     if len(outcomes[0].losses) > 1:  # a good compromise ranks well on each
         losses = np.nan_to_num([outcome.losses for outcome in outcomes], nan=np.inf)
-        standings[:, 2] = sum(_mean_ranks(column[:, None]) for column in losses.T)
-    return Ranking(_mean_ranks(standings).tolist(), point)
-
-
-def _mean_ranks(rows: Any) -> Any:
-    _, groups, sizes = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
-    return (sizes.cumsum() - (sizes - 1) / 2)[groups.ravel()]
+        standings[:, 2] = sum(map(mean_ranks, losses.T))
+    return Ranking(mean_ranks(standings).tolist(), point)
