@@ -6,8 +6,6 @@ import numpy as np
 
 from benchmarks.tasks.task import Task, cube
 
-_RNG = np.random.default_rng(0)
-
 
 def _bowl(x, centre):
     return float(((x[: len(centre)] - centre) ** 2).sum())
@@ -15,6 +13,11 @@ def _bowl(x, centre):
 
 def _on_cube(dimensions, loss):
     return Task(cube(dimensions), lambda p: loss(np.array(list(p.values()))))
+
+
+def _blow_ups(x):
+    luck = np.random.default_rng(x.view(np.uint64)).random()  # the same in any worker
+    return 1e6 if luck < 0.2 else _bowl(x, [0.2, 0.7, 0.85, 0.4])
 
 
 def _constant_branch(p):
@@ -34,9 +37,7 @@ TASKS = {
         lambda p: (math.log10(p["a"]) + 2) ** 2 + (math.log10(p["b"]) + 2) ** 2,
     ),
     # One training in five diverges, whatever its settings.
-    "blow-ups": _on_cube(
-        4, lambda x: 1e6 if _RNG.random() < 0.2 else _bowl(x, [0.2, 0.7, 0.85, 0.4])
-    ),
+    "blow-ups": _on_cube(4, _blow_ups),
     # One model always scores the same. The other is better on a twentieth of its square.
     "constant-branch": Task(
         {"model": ("cat", ["dummy", "real"])} | cube(3),
