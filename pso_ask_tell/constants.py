@@ -88,7 +88,7 @@ class Constants:
     noise: float = 0.04
     noise_spread: float = 1.5
     closest_zoom: float = 1e-3
-    wide_at: ByWidth = 10, 20
+    wide_at: tuple[int, int] = 10, 20
     """Between so many numbers a trial, each `ByWidth` goes from its first value to its second."""
     idle_tail: ByWidth = 0, 0.4
     """How much heavier a log length's upper tail is than a normal's. Among many, most are idle."""

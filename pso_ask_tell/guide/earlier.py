@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from pso_ask_tell._ranks import mean_ranks
+from pso_ask_tell._ranks import mean_ranks, normal_scores
 from pso_ask_tell._types import Floats
 from pso_ask_tell.constants import TUNED
 from pso_ask_tell.guide.features import Features
@@ -38,7 +37,7 @@ class EarlierModels:
                 continue
             features = Features(space, one_hot, units)
             kept = _spread_out(features(units).coordinates, scores)
-            units, scores = units[kept], ndtri((mean_ranks(scores[kept]) - 0.5) / len(kept))
+            units, scores = units[kept], normal_scores(mean_ranks(scores[kept]), len(kept))
             if is_informative(scores):
                 blanks = np.where(is_unset, np.nan, 0)
                 self._models.append((blanks, features, _fitted(features, units, scores)))

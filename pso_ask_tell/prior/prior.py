@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtri
 
+from pso_ask_tell._ranks import normal_scores
 from pso_ask_tell.constants import TUNED
 
 Point = dict[str, Any]
@@ -32,7 +32,7 @@ class Ranking(NamedTuple):
         if len(order) > size:
             spread = np.linspace(n_best, len(order) - 1, size - n_best, dtype=int)
             order = order[[*range(n_best), *spread]]
-        scores = ndtri((np.take(self.ranks, order) - 0.5) / len(self.ranks))
+        scores = normal_scores(np.take(self.ranks, order), len(self.ranks))
         return list(map(Scored, map(self.point, order.tolist()), scores.tolist(), strict=False))
 
 
