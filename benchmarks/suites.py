@@ -65,7 +65,7 @@ TUNED_ON = {
     "pareto_math": Suite(_named("pymoo:{}:6", "zdt1 zdt2 zdt3 dtlz2 dtlz7")),
     "constrained": Suite(_named("capped:{}", TAB)),
     "epochs": Suite(NETS, by_epochs, ours=PRUNED),
-    "rounds": Suite(ROUNDS, by_epochs, ours=PRUNED),
+    "rounds": Suite(ROUNDS, by_epochs, 21, PRUNED),
     "seconds": Suite(BOOSTS[:8] + NETS[:4], by_seconds, ours=("ours", "ours+cost")),
     "transfer": Suite(
         NETS[:6] + BOOSTS[:6],
