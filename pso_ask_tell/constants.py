@@ -112,7 +112,7 @@ class Constants:
     """Trials are judged between a whole training divided by these. The second must be earned."""
     far_rung: float = 4
     far_trials: int = 20
-    min_far_trials: int = 3
+    min_far_trials: int = 2
     agreement: float = 0.3
     """It is earned if early ranks agree so well with later ones, in the latest that went so far."""
     curve_rows: int = 150
@@ -127,7 +127,7 @@ class Constants:
     """With a smaller share of trials pruned, final losses alone can steer a trust region."""
     hopeless: float = 1.2
     """A trial is stopped if its forecast is this many standard deviations behind the best."""
-    leniency: float = 0.45
+    leniency: float = 0.3
     """Otherwise it goes on while a step of it is worth this share of a new trial's."""
     recent_stops: int = 9
     hasty_stops: int = 3
@@ -162,7 +162,7 @@ class Constants:
     boldness: tuple[float, ...] = 1.2, 0.8
     boldness_at: tuple[int, ...] = 20, 50
     """The factor on the model's spread after so many results: first explore, then exploit."""
-    long_shots_after: int = 20
+    long_shots_after: int = 8
     boldness_a_rung: float = 1.6
     """Each earlier rung that a study has earned halves the cost of a long shot."""
     least_noise: float = 0.03

@@ -386,7 +386,7 @@ def test_lightgbms_pruning_callback_saves_rounds():
         )
         return booster.best_score["valid_0"]["binary_logloss"]
 
-    studies = [new_study(SymmetricPSOSampler(seed=seed)) for seed in range(3)]
+    studies = [new_study(SymmetricPSOSampler(seed=seed)) for seed in range(9)]
     for study in studies:
         study.optimize(objective, 20)
         assert sum(steps for _, steps, _ in runs_of(study)) < 0.7 * 20 * 64
