@@ -96,7 +96,7 @@ HELD_OUT = {
         _named("noisy:coco:bbob:{}:5:3", SIX_FUNCTIONS), partial(under_noise, period=1, ticks=100)
     ),
     "boolean": Suite([f"flags:{n}:{k}" for n in (12, 30) for k in (1, 2, 4)]),
-    "new_pruned": Suite(NEW_CURVES, by_epochs, ours=("ours+ours", "ours+median")),
+    "new_pruned": Suite(NEW_CURVES, by_epochs, 15, ("ours+ours", "ours+median")),
     "new_parallel8": Suite(NEW_TAB, partial(by_trials, workers=8)),
     "new_retune": Suite(NEW_MODELS, partial(after, protocols.on_less_data), ours=("ours+prior",)),
     "new_seconds": Suite(NEW_MODELS, by_seconds, ours=("ours+cost",)),

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from pso_ask_tell.adapters.sklearn.search import PSOSearchCV as PSOSearchCV
     from pso_ask_tell.adapters.sklearn.selector import PSOFeatureSelector as PSOFeatureSelector
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 
 # The adapters are left out, so that `import *` works without any host.
 __all__ = [
